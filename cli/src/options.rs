@@ -5,7 +5,8 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use lend_daemon::{ApprovalMode, Locations, Settings, expand_home};
+use lend_daemon::{Locations, ReviewMode, expand_home};
+use lend_frontend::Settings;
 use lend_policy::PolicySource;
 pub use lend_policy::parse_duration;
 use lend_protocol::text::Text;
@@ -79,12 +80,12 @@ impl UpstreamOption {
 pub struct ApprovalOption {
     /// Where to ask: auto, terminal or askpass [env: LEND_APPROVAL] [default: auto]
     #[arg(long, value_name = "MODE")]
-    pub approval: Option<ApprovalMode>,
+    pub approval: Option<ReviewMode>,
 }
 
 impl ApprovalOption {
-    pub fn resolve(&self) -> anyhow::Result<ApprovalMode> {
-        Ok(flag_or_variable(self.approval, "LEND_APPROVAL", str::parse)?.unwrap_or(ApprovalMode::Auto))
+    pub fn resolve(&self) -> anyhow::Result<ReviewMode> {
+        Ok(flag_or_variable(self.approval, "LEND_APPROVAL", str::parse)?.unwrap_or(ReviewMode::Auto))
     }
 }
 

@@ -1,10 +1,12 @@
 //! What the fuzz targets share.
 
-#[path = "../../crates/protocol/src/ssh/tests/samples.rs"]
-pub mod samples;
+#[cfg(not(test))]
+#[path = "../../cli/src/remote/hooks/mod.rs"]
+pub mod hooks;
 
 use std::path::PathBuf;
 
+pub use lend_protocol::ssh::samples;
 pub use lend_protocol::wire::{Reader, Writer};
 use tokio::runtime::{Builder, Runtime};
 

@@ -5,6 +5,7 @@ use lend_fuzz::{assert_inert, block_on, plant};
 use lend_protocol::control::{Action, MAX_PROMPT_BYTES, read_json_line, read_request};
 use lend_protocol::prompt::Prompt;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 async fn check(input: &[u8]) {
     let mut rest = input;
@@ -15,7 +16,7 @@ async fn check(input: &[u8]) {
 
     let written: Value = serde_json::from_slice(line).unwrap();
     assert!(written.as_object().unwrap().keys().all(|key| key == "action" || key == "id"));
-    assert!(written["action"].to_string().contains(request.action.as_str()));
+    assert!(written["action"].to_string().contains(&request.action.to_string()));
     assert_eq!(written["id"], json!(request.id));
 
     if let Ok(Some(prompt)) = read_json_line::<Prompt>(&mut rest, MAX_PROMPT_BYTES).await {
@@ -35,7 +36,7 @@ fn seeds() -> Vec<String> {
         "description": {"sentence": sentence, "warnings": ["\u{1b}[2J"], "known": [fact], "claimed": [fact]},
     });
     let mut seeds: Vec<_> =
-        Action::ALL.iter().map(|action| json!({"action": action, "id": "r1"}).to_string()).collect();
+        Action::VARIANTS.iter().map(|action| json!({"action": action, "id": "r1"}).to_string()).collect();
     seeds.push(format!("{}\n{prompt}\n", json!({"action": "prompt"})));
     seeds
 }

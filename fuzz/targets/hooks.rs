@@ -1,10 +1,11 @@
 //! Any event becomes a request that the laptop accepts or a safe error, and a denial never reads as consent.
 #![no_main]
 
+use lend_fuzz::hooks::{Decision, HookEvent, HookFormat};
 use lend_fuzz::{assert_inert, plant};
 use lend_protocol::extension::{ApproveRequest, Caller};
-use lend_protocol::hooks::{Decision, HookEvent, HookFormat};
 use serde_json::json;
+use strum::VariantArray;
 
 fn check(format: HookFormat, bytes: &[u8]) {
     let event = HookEvent::parse(format, bytes);
@@ -37,5 +38,5 @@ fn seeds() -> Vec<String> {
 }
 
 libfuzzer_sys::fuzz_target!(init: plant(seeds()), |bytes: &[u8]| {
-    HookFormat::ALL.iter().for_each(|&format| check(format, bytes));
+    HookFormat::VARIANTS.iter().for_each(|&format| check(format, bytes));
 });

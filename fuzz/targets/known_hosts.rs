@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::Timestamp;
+use lend_daemon::hosts::KnownHosts;
 use lend_fuzz::samples::{FOR_HOST, Pair, certificate, hashed_host};
 use lend_fuzz::{assert_inert, plant};
-use lend_protocol::ssh::{HostKey, HostName, KnownHosts};
+use lend_protocol::ssh::{HostKey, HostName};
 
 static KEYS: LazyLock<[Pair; 2]> = LazyLock::new(|| [1, 2].map(Pair::ed25519));
 static CERTIFIED: LazyLock<HostKey> =

@@ -29,7 +29,7 @@ const ROOTS: &[Export] = &[
     settings::SettingsView::export_all,
     welcome::WelcomeView::export_all,
     lend_policy::Explanation::export_all,
-    lend_daemon::doctor::Check::export_all,
+    lend_frontend::doctor::Check::export_all,
 ];
 
 fn generate(folder: &Path) {

@@ -17,7 +17,8 @@ mod views;
 use std::error::Error;
 use std::process::ExitCode;
 
-use lend_daemon::{Locations, Settings};
+use lend_daemon::Locations;
+use lend_frontend::Settings;
 use tauri::{AppHandle, RunEvent};
 
 use crate::approval::popup;

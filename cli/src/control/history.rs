@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lend_daemon::{Locations, fleet, journal};
+use lend_daemon::{Locations, journal};
+use lend_frontend::fleet;
 use lend_protocol::control::{Action, Status};
 use lend_protocol::record::Record;
 use lend_protocol::text::Text;

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use lend_daemon::{Locations, fleet};
+use lend_daemon::Locations;
+use lend_frontend::fleet;
 use lend_protocol::control::{Action, ControlError, ControlRequest, ErrorCode, Status};
 use lend_protocol::text::Text;
 

@@ -8,10 +8,11 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lend_protocol::client::{self, FIRST_REPLY_TIMEOUT};
 use lend_protocol::extension::{ApproveRequest, CallerSource, MAX_DETAILS_BYTES, is_topic_name};
-use lend_protocol::hooks::{Decision, HookEvent, HookFormat, HookReply, MAX_EVENT_BYTES};
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::text::Text;
+use strum::VariantArray;
 
+use super::hooks::{Decision, HookEvent, HookFormat, HookReply, MAX_EVENT_BYTES};
 use super::socket::SocketOption;
 use super::stdio::Unbuffered;
 use super::{caller, waiting};
@@ -60,7 +61,7 @@ fn parse_topic(name: &str) -> Result<String, &'static str> {
 }
 
 fn hook_formats() -> impl TypedValueParser<Value = HookFormat> {
-    PossibleValuesParser::new(HookFormat::ALL.iter().map(|format| format.as_str())).try_map(|name| name.parse())
+    PossibleValuesParser::new(HookFormat::VARIANTS.iter().map(|format| format.into_str())).try_map(|name| name.parse())
 }
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {

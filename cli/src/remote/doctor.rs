@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use lend_daemon::doctor::Check;
+use lend_frontend::doctor::Check;
 use lend_protocol::client::{self, ClientError};
 use lend_protocol::extension;
 use lend_protocol::refusal::RefusalCode;

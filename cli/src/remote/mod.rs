@@ -5,6 +5,7 @@ mod caller;
 mod doctor;
 mod env;
 mod exec;
+mod hooks;
 mod install;
 mod keys;
 mod mcp;

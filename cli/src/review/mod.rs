@@ -5,20 +5,20 @@ mod terminal;
 
 use std::sync::Arc;
 
-use lend_daemon::{AppReviewer, ApprovalMode, FirstAvailable, Reviewer, SessionConfig};
+use lend_daemon::{AppReviewer, FirstAvailable, ReviewMode, Reviewer, SessionConfig};
 use lend_protocol::terms::Requirement;
 
 use self::askpass::AskpassReviewer;
 pub use self::terminal::Terminal;
 use self::terminal::TerminalReviewer;
 
-pub fn reviewer(mode: ApprovalMode, config: &SessionConfig, terminal: Option<&Terminal>) -> Arc<dyn Reviewer> {
+pub fn reviewer(mode: ReviewMode, config: &SessionConfig, terminal: Option<&Terminal>) -> Arc<dyn Reviewer> {
     let terminal: Arc<dyn Reviewer> = Arc::new(TerminalReviewer::new(terminal));
     let askpass: Arc<dyn Reviewer> = Arc::new(AskpassReviewer::new(config.lend_program.clone()));
     match mode {
-        ApprovalMode::Terminal => terminal,
-        ApprovalMode::Askpass => askpass,
-        ApprovalMode::Auto => {
+        ReviewMode::Terminal => terminal,
+        ReviewMode::Askpass => askpass,
+        ReviewMode::Auto => {
             Arc::new(FirstAvailable(vec![Arc::new(AppReviewer::new(&config.locations)), terminal, askpass]))
         }
     }

@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use lend_daemon::Locations;
-use lend_policy::{Approval, Explanation, Lookup, NewRule, add_rule, parse_lease_duration};
+use lend_frontend::audit::audit;
+use lend_frontend::edit::{NewRule, add_rule};
+use lend_policy::{Approval, Explanation, Lookup, parse_lease_duration};
 use lend_protocol::text::Text;
 
 use crate::options::{PolicyOptions, set_variable};
@@ -57,8 +59,8 @@ pub fn run(options: Options) -> anyhow::Result<ExitCode> {
         lines.push(format!("  {}: {}", summary.subject, summary.approval));
         lines.extend(summary.details.iter().map(|detail| format!("  {detail}")));
     }
-    let known = before.audit(&lookup);
-    let findings = policy.audit(&lookup).into_iter().filter(|finding| !known.contains(finding));
+    let known = audit(&before, &lookup);
+    let findings = audit(&policy, &lookup).into_iter().filter(|finding| !known.contains(finding));
     lines.extend(findings.map(|finding| format!("Warning: {} {}", finding.message, finding.fix)));
     if rule.approval != Some(Approval::Deny) {
         let [old, new] = [&before, &policy].map(|policy| policy.explain_command(&options.command, "any", &lookup));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anstyle::AnsiColor;
 use lend_daemon::Locations;
-use lend_daemon::doctor::{self, Check, CheckStatus, Examination};
+use lend_frontend::doctor::{self, Check, CheckStatus, Examination};
 use lend_protocol::text::Text;
 
 use crate::options::{ApprovalOption, DirectoryOption, PolicyOptions, UpstreamOption, absolute, parse_duration};

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use lend_daemon::Locations;
-use lend_daemon::doctor::{FoundAgent, agent_with_keys, find_agents};
-use lend_policy::{Lookup, Starter, create_policy};
+use lend_frontend::doctor::{FoundAgent, agent_with_keys, find_agents};
+use lend_frontend::edit::create_policy;
+use lend_frontend::starter::Starter;
+use lend_policy::Lookup;
 use lend_protocol::client::list_keys;
 use lend_protocol::text::Text;
 

@@ -1,12 +1,10 @@
 //! A record in words.
 
 use jiff::SignedDuration;
+use lend_protocol::deed::Deed;
 use lend_protocol::record::{AllowedBy, Kind, Record, State};
-use lend_protocol::refusal::RefusalCode;
 
 use super::{Tone, time};
-
-const MAX_SUMMARY_CHARACTERS: usize = 200;
 
 pub fn outcome(record: &Record) -> (String, Tone) {
     match (record.state, record.exit_code) {
@@ -18,7 +16,7 @@ pub fn outcome(record: &Record) -> (String, Tone) {
 }
 
 pub fn subject(record: &Record) -> String {
-    let summary = record.summary().shortened(MAX_SUMMARY_CHARACTERS);
+    let summary = Deed::of(record).summary();
     let subject = match (record.key_label.as_ref().or(record.fingerprint.as_ref()), record.kind) {
         (Some(key), Kind::SshSign) => format!("{summary} with {key}"),
         (Some(key), _) => format!("{summary} {key}"),
@@ -37,7 +35,7 @@ pub fn origin(record: &Record) -> Option<String> {
 
 /// Who asked, how it was allowed, and how long a command took.
 pub fn circumstances(record: &Record) -> Option<String> {
-    let approval = record.approval.map(|approval| match approval {
+    let approval = record.allowed_by.map(|approval| match approval {
         AllowedBy::Once => "allowed once",
         AllowedBy::LeaseGranted => "allowed with a new lease",
         AllowedBy::Lease => "allowed by a lease",
@@ -51,6 +49,6 @@ pub fn circumstances(record: &Record) -> Option<String> {
 
 /// Why it didn't go ahead, where the outcome doesn't already say.
 pub fn cause(record: &Record) -> Option<String> {
-    let code = record.refusal.filter(|code| code.as_str() != record.state.as_str());
-    record.cause.clone().or(code.map(|code| RefusalCode::as_str(code).replace('-', " ")))
+    let code = record.refusal.filter(|code| code.into_str() != record.state.into_str());
+    record.cause.clone().or(code.map(|code| code.into_str().replace('-', " ")))
 }

@@ -80,7 +80,7 @@ fn request(entry: &Entry, now: Timestamp) -> Row {
     let caller = entry.caller.as_ref().map(|caller| format!("says it is {}", caller.shortened(MAX_CALLER_CHARACTERS)));
     Row::new()
         .cell(&entry.record.id, Tone::Plain)
-        .cell(state.as_str(), if state == State::Running { Tone::Good } else { Tone::Warning })
+        .cell(state.into_str(), if state == State::Running { Tone::Good } else { Tone::Warning })
         .cell(age(entry, now), Tone::Faint)
         .cell(&entry.summary, Tone::Plain)
         .note(record::origin(&entry.record), Tone::Faint)

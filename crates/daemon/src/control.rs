@@ -53,6 +53,8 @@ fn perform(core: &Core, request: &ControlRequest) -> Result<(), Failure> {
         (Action::Revoke, Some(id)) if ledger.revoke(id) => {}
         (Action::Revoke, Some(id)) => return unknown("live request or connection", id),
         (Action::Revoke, None) => return bad("revoke needs an id".to_owned()),
+        (Action::Details, Some(id)) => return unknown("live request or connection", id),
+        (Action::Details, None) => return bad("details needs an id".to_owned()),
         (Action::Prompt, _) => return bad("only the app shows prompts, and on its own socket".to_owned()),
         (action, Some(_)) => return bad(format!("{action} takes no id")),
     }

@@ -25,7 +25,7 @@ impl StartError {
     }
 
     /// For `map_err`: "can't {verb} {path}: {cause}".
-    pub(crate) fn io<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce(io::Error) -> Self + 'a {
+    pub fn io<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce(io::Error) -> Self + 'a {
         move |cause| Self::Io { action: format!("{verb} {}", path.display()), cause }
     }
 }

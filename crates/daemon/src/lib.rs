@@ -3,9 +3,7 @@
 mod approval;
 mod control;
 mod describe;
-pub mod doctor;
 mod error;
-pub mod fleet;
 pub mod hosts;
 pub mod journal;
 mod ledger;
@@ -18,14 +16,12 @@ pub mod redact;
 mod requests;
 mod run;
 mod session;
-mod settings;
 mod stop;
 mod upstream;
 
-pub use approval::{AppReviewer, ApprovalMode, FirstAvailable, Review, Reviewer, Unreachable};
+pub use approval::{AppReviewer, FirstAvailable, Review, ReviewMode, Reviewer, Unreachable};
 pub use error::StartError;
 pub use listener::{SocketFile, accept_own_user, listen};
-pub use locations::{Locations, expand_home};
+pub use locations::{Locations, create_private_directory, expand_home};
 pub use run::git_ssh_command;
 pub use session::{DEFAULT_APPROVAL_TIMEOUT, DEFAULT_COMMAND_TIMEOUT, Placement, Session, SessionConfig};
-pub use settings::{Settings, SettingsError};

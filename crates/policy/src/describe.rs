@@ -96,7 +96,7 @@ fn lease(Lease { terms, written }: &Lease) -> String {
     format!("Offers a lease of {} and {uses}, for {scope}{locked}", written.duration)
 }
 
-pub(crate) fn command(rule: &CommandRule) -> Text {
+pub fn command(rule: &CommandRule) -> Text {
     Text::command_line(&[&[file_name(&rule.executable)], rule.prefix.as_slice()].concat())
 }
 

@@ -17,7 +17,7 @@ pub struct PolicyError {
 
 impl PolicyError {
     /// About the file as a whole.
-    pub(crate) fn new(file: &Path, message: impl Into<String>) -> Self {
+    pub fn new(file: &Path, message: impl Into<String>) -> Self {
         Self { file: file.to_owned(), position: None, message: message.into() }
     }
 }
@@ -34,7 +34,7 @@ impl fmt::Display for PolicyError {
 
 /// A mistake at a byte offset of the decoded text.
 #[derive(Debug)]
-pub(crate) struct Mistake {
+pub struct Mistake {
     pub offset: usize,
     pub message: String,
 }

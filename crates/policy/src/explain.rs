@@ -12,39 +12,26 @@ use serde::Serialize;
 use crate::{Destination, Lookup, Policy, Rejection, RulePlace, SignQuery, Verdict, WrittenLease, hint};
 
 /// What `lend explain` prints. A key with no value is left out.
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Explanation {
     pub allowed: bool,
     /// A rule decided, not a default.
     pub matched_rule: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub executable: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub argv0: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub matched_prefix: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub approval: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub lease: Option<WrittenLease>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub credential_variables: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub flags: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub stdin: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub environment: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub refusal: Option<RefusalCode>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
 }
 

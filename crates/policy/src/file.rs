@@ -19,7 +19,7 @@ pub(crate) fn is_absent(path: &Path) -> bool {
 }
 
 /// Stops one byte past the limit, which is enough for the parser to refuse the file.
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, PolicyError> {
+pub fn read(path: &Path) -> Result<Vec<u8>, PolicyError> {
     let unreadable = |error: io::Error| PolicyError::new(path, explain_unreadable(path, &error));
     // Opening a named pipe would otherwise wait for a writer.
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;

@@ -23,7 +23,7 @@ pub struct HistorySettings {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Policy {
     pub(crate) file: Option<PathBuf>,
-    pub(crate) commands: Commands,
+    pub commands: Commands,
     pub(crate) keys: Keys,
     pub(crate) management: Management,
     pub(crate) topics: Topics,
@@ -150,7 +150,7 @@ impl Policy {
     }
 
     /// Every default and rule, with its place.
-    pub(crate) fn accesses(&self) -> impl Iterator<Item = (String, &Access)> {
+    pub fn accesses(&self) -> impl Iterator<Item = (String, &Access)> {
         let defaults = [
             ("default", &self.commands.default),
             ("ssh.default", &self.keys.default),

@@ -60,7 +60,7 @@ impl Program {
     }
 
     /// Whether `path` has the same canonical path. One `stat` rules out most others, and costs far less.
-    pub(crate) fn is_at(&self, path: &Path) -> bool {
+    pub fn is_at(&self, path: &Path) -> bool {
         path.metadata().is_ok_and(|metadata| inode(&metadata) == self.inode)
             && path.canonicalize().is_ok_and(|canonical| canonical == self.canonical)
     }
@@ -70,12 +70,12 @@ fn inode(metadata: &Metadata) -> (u64, u64) {
     (metadata.dev(), metadata.ino())
 }
 
-pub(crate) fn file_name(path: &Path) -> String {
+pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Judged by name, so it serves warnings and never a verdict.
-pub(crate) fn is_interpreter(argv0: &Path, canonical: &Path) -> bool {
+pub fn is_interpreter(argv0: &Path, canonical: &Path) -> bool {
     let [called, resolved] = [argv0, canonical].map(|path| {
         let name = file_name(path).to_lowercase();
         name.trim_end_matches(|character: char| character.is_ascii_digit() || ".-".contains(character)).to_owned()

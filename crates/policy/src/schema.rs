@@ -2,6 +2,7 @@
 
 use lend_protocol::terms::{Operation, Purpose, Requirement};
 use serde_json::{Map, Value, json};
+use strum::VariantArray;
 
 use crate::shape::{Key, Kind, POLICY, Shape};
 
@@ -30,7 +31,7 @@ fn object(shape: &Shape) -> Value {
 
 fn value(kind: &Kind) -> Value {
     let requirements = || {
-        let words = Requirement::ALL.iter().map(|requirement| requirement.as_str());
+        let words = Requirement::VARIANTS.iter().map(|requirement| requirement.into_str());
         words.chain(["biometric:inline", "biometric:separate"])
     };
     match kind {
@@ -41,8 +42,8 @@ fn value(kind: &Kind) -> Value {
         Kind::Word(words) => json!({"enum": words}),
         Kind::Requirement => json!({"enum": requirements().collect::<Vec<_>>()}),
         Kind::Approval => json!({"enum": requirements().chain(["deny"]).collect::<Vec<_>>()}),
-        Kind::Purpose => json!({"enum": Purpose::ALL}),
-        Kind::Operation => json!({"enum": Operation::ALL}),
+        Kind::Purpose => json!({"enum": Purpose::VARIANTS}),
+        Kind::Operation => json!({"enum": Operation::VARIANTS}),
         Kind::List(item) => json!({"type": "array", "items": value(item)}),
         Kind::Variables => json!({
             "type": "object",

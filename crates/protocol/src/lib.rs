@@ -2,10 +2,10 @@
 
 pub mod client;
 pub mod control;
+pub mod deed;
 pub mod extension;
 pub mod frame;
-pub mod hooks;
-mod json;
+pub mod json;
 pub mod message;
 pub mod prompt;
 pub mod record;

@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::terms::{Requirement, words};
+use crate::terms::Requirement;
 use crate::text::Text;
 
 /// A request in words. Every way of asking shows all of it.
@@ -28,6 +28,7 @@ pub struct Span {
     pub strong: bool,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Fact {
@@ -35,32 +36,34 @@ pub struct Fact {
     pub values: Vec<Text>,
     pub style: FactStyle,
     /// Set on hosts. The value says the same in words.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trust: Option<Trust>,
 }
 
-words! {
-    FactStyle {
-        /// Prose, a value a line.
-        Plain = "plain",
-        /// Paths, names and quoted input, a value a line.
-        Code = "code",
-        /// One quoted argument a value.
-        Arguments = "arguments",
-        /// Fingerprints, digests and process details, which a window may fold away.
-        Detail = "detail",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum FactStyle {
+    /// Prose, a value a line.
+    Plain,
+    /// Paths, names and quoted input, a value a line.
+    Code,
+    /// One quoted argument a value.
+    Arguments,
+    /// Fingerprints, digests and process details, which a window may fold away.
+    Detail,
 }
 
-words! {
-    Trust {
-        Verified = "verified",
-        Reported = "reported",
-        Unverified = "unverified",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Trust {
+    Verified,
+    Reported,
+    Unverified,
 }
 
 /// A request that waits for the person.
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Prompt {
@@ -72,8 +75,10 @@ pub struct Prompt {
     /// Never `auto` or `none`. Its proof follows an allowing answer, and the asking daemon runs it.
     pub requirement: Requirement,
     /// The lease on offer, as a sentence that starts with "Allow".
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lease: Option<Text>,
+    /// The same sentence, with its commands and names marked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lease_spans: Vec<Span>,
     #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub expires: Timestamp,
 }
@@ -91,6 +96,17 @@ pub enum Answer {
     },
     /// The screen is locked, so nobody was asked.
     Locked,
+}
+
+impl Span {
+    pub fn plain(text: impl Into<Text>) -> Self {
+        Self { text: text.into(), strong: false }
+    }
+
+    /// A command or a name.
+    pub fn strong(text: impl Into<Text>) -> Self {
+        Self { text: text.into(), strong: true }
+    }
 }
 
 impl Description {

@@ -2,29 +2,29 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::terms::words;
-
-words! {
-    RefusalCode {
-        Invalid = "invalid",
-        NotAllowed = "not-allowed",
-        ReasonRequired = "reason-required",
-        FlagNotAllowed = "flag-not-allowed",
-        DestinationNotAllowed = "destination-not-allowed",
-        Quota = "quota",
-        Denied = "denied",
-        Expired = "expired",
-        Cancelled = "cancelled",
-        Paused = "paused",
-        Locked = "locked",
-        Busy = "busy",
-        ProofUnavailable = "proof-unavailable",
-        Credentials = "credentials",
-        Upstream = "upstream",
-        /// Also any code from a later release.
-        #[serde(other)]
-        Failed = "failed",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum RefusalCode {
+    Invalid,
+    NotAllowed,
+    ReasonRequired,
+    FlagNotAllowed,
+    DestinationNotAllowed,
+    Quota,
+    Denied,
+    Expired,
+    Cancelled,
+    Paused,
+    Locked,
+    Busy,
+    ProofUnavailable,
+    Credentials,
+    Upstream,
+    /// Also any code from a later release.
+    #[serde(other)]
+    Failed,
 }
 
 impl RefusalCode {
@@ -62,12 +62,12 @@ impl RefusalCode {
 }
 
 /// What follows a refusal on a connection that asked for reasons.
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal {
     pub code: RefusalCode,
     pub message: String,
     /// The person's own words, with a denial.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
 

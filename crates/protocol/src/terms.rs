@@ -1,55 +1,40 @@
 //! The words that the policy, the history and the command line share.
 
-/// Declares an enum with one spelling for each variant, used by JSON, `Display` and `FromStr` alike.
-macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $($(#[$extra:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-        pub enum $name {
-            $($(#[$extra])* #[serde(rename = $word)] $variant,)+
-        }
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub const fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)+
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.pad(self.as_str())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-
-            fn from_str(word: &str) -> Result<Self, String> {
-                match word {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err(format!("expected one of: {}", [$($word),+].join(", "))),
-                }
-            }
-        }
-    };
+/// The error for a word that isn't one of `T`'s.
+pub fn expected<T: VariantArray + ToString>(_word: &str) -> String {
+    format!("expected one of: {}", T::VARIANTS.iter().map(T::to_string).collect::<Vec<_>>().join(", "))
 }
-pub(crate) use words;
 
-words! {
-    /// What the person must do before a request goes ahead.
-    Requirement {
-        None = "none",
-        Prompt = "prompt",
-        Authenticate = "authenticate",
-        #[serde(alias = "biometric:inline", alias = "biometric:separate")]
-        Biometric = "biometric",
-        Auto = "auto",
-    }
+/// What the person must do before a request goes ahead.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str, parse_err_ty = String, parse_err_fn = expected::<Self>)]
+pub enum Requirement {
+    None,
+    Prompt,
+    Authenticate,
+    #[serde(alias = "biometric:inline", alias = "biometric:separate")]
+    Biometric,
+    Auto,
 }
 
 impl Requirement {
@@ -63,24 +48,56 @@ impl Requirement {
     }
 }
 
-words! {
-    /// What a signature is for, judged from the signed bytes.
-    Purpose {
-        Ssh = "ssh",
-        Sshsig = "sshsig",
-        Raw = "raw",
-    }
+/// What a signature is for, judged from the signed bytes.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str, parse_err_ty = String, parse_err_fn = expected::<Self>)]
+pub enum Purpose {
+    Ssh,
+    Sshsig,
+    Raw,
 }
 
-words! {
-    /// A change to the upstream agent.
-    Operation {
-        AddKey = "add-key",
-        RemoveKey = "remove-key",
-        RemoveAllKeys = "remove-all-keys",
-        Lock = "lock",
-        Unlock = "unlock",
-        AddProvider = "add-provider",
-        RemoveProvider = "remove-provider",
-    }
+/// A change to the upstream agent.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str, parse_err_ty = String, parse_err_fn = expected::<Self>)]
+pub enum Operation {
+    AddKey,
+    RemoveKey,
+    RemoveAllKeys,
+    Lock,
+    Unlock,
+    AddProvider,
+    RemoveProvider,
 }

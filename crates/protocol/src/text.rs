@@ -81,7 +81,7 @@ fn push_visibly(shown: &mut String, character: char) {
     }
 }
 
-fn is_hidden(character: char) -> bool {
+pub fn is_hidden(character: char) -> bool {
     use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator, PrivateUse, SpaceSeparator, Unassigned};
     if character.is_ascii() {
         return character.is_ascii_control();

@@ -1,16 +1,14 @@
 //! A damaged request is refused, or is one that the laptop reads back the same.
 
 use lend_protocol::control::{ControlRequest, MAX_REQUEST_BYTES, read_json_line};
-use lend_protocol::extension::{ApproveRequest, Caller, ExecRequest};
+use lend_protocol::extension::{ApproveRequest, ExecRequest};
 use lend_protocol::frame::FrameReader;
-use lend_protocol::hooks::{HookEvent, HookFormat};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 
 const EXEC: &str = r#"{"args": ["gh", "a b"], "reason": "why", "caller": {"uid": 501, "host": "vm"}}"#;
 const APPROVE: &str = r#"{"topic": "deploy", "title": "Ship", "details": "a\nb", "caller": {"pid": 7}}"#;
-const HOOK: &str = r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}"#;
 const CONTROL: &str = r#"{"action": "revoke", "id": "a1-2"}"#;
 const FRAMES: &str = "\0\0\0\x01\x0b\0\0\0\x05\x0dsign\0\0\0\x02\x1bx";
 
@@ -61,12 +59,5 @@ proptest! {
         };
         assert!(bytes.starts_with(&taken));
         assert_eq!(ended_cleanly, taken == bytes);
-    }
-
-    #[test]
-    fn a_hook_event(bytes in damaged(HOOK)) {
-        if let Ok(request) = HookEvent::parse(HookFormat::ClaudeCode, &bytes).request("topic", Caller::default()) {
-            assert_eq!(ApproveRequest::parse(&serde_json::to_vec(&request).unwrap()), Ok(request));
-        }
     }
 }

@@ -126,6 +126,7 @@ mod tests {
             description: Description { sentence: vec![], warnings: vec![], known: vec![], claimed: vec![] },
             requirement,
             lease: None,
+            lease_spans: Vec::new(),
             expires: jiff::Timestamp::MAX,
         }
     }

@@ -29,7 +29,7 @@ struct Shelf {
 impl Shelf {
     fn new(files: impl IntoIterator<Item = Contents>) -> Self {
         let (lists, warnings): (Vec<_>, Vec<_>) = files.into_iter().map(|file| (file.records, file.warnings)).unzip();
-        Self { records: lend_daemon::fleet::merge_histories(lists), warnings: warnings.concat() }
+        Self { records: lend_frontend::fleet::merge_histories(lists), warnings: warnings.concat() }
     }
 }
 

@@ -48,7 +48,7 @@ impl Chart {
             (first_bar..=last_bar).map(|bar| Bar { start: start(bar), allowed: 0, refused: 0 }).collect();
         for record in records {
             let bar = &mut bars[(local(record).div_euclid(width) - first_bar) as usize];
-            *if record.approval.is_some() { &mut bar.allowed } else { &mut bar.refused } += requests_in(record);
+            *if record.allowed_by.is_some() { &mut bar.allowed } else { &mut bar.refused } += requests_in(record);
         }
         Self { bar_seconds: width, bars }
     }

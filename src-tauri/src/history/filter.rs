@@ -32,9 +32,9 @@ impl HistoryFilter {
 }
 
 fn has_words(record: &Record, words: &[&str]) -> bool {
-    let summary = record.summary();
-    let refusal = record.refusal.map_or("", |code| code.as_str());
-    let mut fields = vec![summary.as_str(), &record.id, &record.session, record.state.as_str(), refusal];
+    let summary = lend_protocol::deed::Deed::of(record).summary();
+    let refusal = record.refusal.map_or("", |code| code.into_str());
+    let mut fields = vec![summary.as_str(), &record.id, &record.session, record.state.into_str(), refusal];
     let optional = [
         &record.cause,
         &record.rule,

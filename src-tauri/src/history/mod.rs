@@ -24,10 +24,10 @@ mod samples {
 
     pub fn allowed(id: &str, second: i64) -> Record {
         let record = Record::new(id.to_owned(), Kind::Command, State::Completed, at(second));
-        Record { approval: Some(AllowedBy::Once), finished: Some(at(second)), ..record }
+        Record { allowed_by: Some(AllowedBy::Once), finished: Some(at(second)), ..record }
     }
 
     pub fn refused(id: &str, second: i64, code: RefusalCode) -> Record {
-        Record { state: State::Denied, approval: None, refusal: Some(code), ..allowed(id, second) }
+        Record { state: State::Denied, allowed_by: None, refusal: Some(code), ..allowed(id, second) }
     }
 }

@@ -6,8 +6,6 @@ use lend_protocol::text::Text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-const MAX_SUMMARY_CHARS: usize = 200;
-
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
@@ -28,7 +26,7 @@ impl Outcome {
             (State::Completed, _) => Self::Allowed,
             (State::Cancelled, _) => Self::Cancelled,
             // A command that ran out of time was allowed, so nobody missed it.
-            (State::Expired, _) if record.approval.is_none() => Self::Missed,
+            (State::Expired, _) if record.allowed_by.is_none() => Self::Missed,
             (_, Some(RefusalCode::Locked)) => Self::Missed,
             (State::Denied, Some(RefusalCode::Denied)) => Self::Denied,
             (State::Denied, _) => Self::Refused,
@@ -46,7 +44,7 @@ pub struct HistoryRow {
 
 impl From<&Record> for HistoryRow {
     fn from(record: &Record) -> Self {
-        let summary = record.summary().shortened(MAX_SUMMARY_CHARS);
+        let summary = lend_protocol::deed::Deed::of(record).summary();
         Self { record: made_visible(record.clone()), summary, outcome: Outcome::of(record) }
     }
 }

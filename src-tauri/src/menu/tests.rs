@@ -21,7 +21,7 @@ fn paused(label: &str) -> Status {
 fn entry(id: &str, summary: &str, state: State) -> Entry {
     let kind = if state == State::Connected { Kind::Connection } else { Kind::Command };
     let record = Record::new(id.to_owned(), kind, state, Timestamp::UNIX_EPOCH);
-    Entry { record, summary: summary.into(), caller: None, info: None, description: None }
+    Entry { record, summary: summary.into(), caller: None, info: None, description: None, abridged: false }
 }
 
 fn overview(sessions: &[Status]) -> Overview<'_> {
@@ -44,6 +44,7 @@ fn requests_and_leases_are_listed_under_their_session_and_act_by_id() {
         entry("r2", "Log in to github.com", State::Prompting),
     ];
     let lease = LeaseStatus {
+        scope_spans: Vec::new(),
         id: "l1".to_owned(),
         scope: "any host".into(),
         summary: "Work key".into(),

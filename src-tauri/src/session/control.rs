@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lend_daemon::fleet;
+use lend_frontend::fleet;
 use lend_protocol::control::{Action, ControlError, ControlRequest, ErrorCode};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;

@@ -4,7 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use lend_daemon::{SessionConfig, Settings, expand_home};
+use lend_daemon::{SessionConfig, expand_home};
+use lend_frontend::Settings;
 use lend_policy::PolicySource;
 
 use crate::state::Lend;

@@ -8,7 +8,7 @@ pub mod own;
 
 use std::path::{Path, PathBuf};
 
-use lend_daemon::fleet::{self, Event};
+use lend_frontend::fleet::{self, Event};
 use lend_protocol::control::{Entry, Status};
 use lend_protocol::record::Kind;
 use tauri::AppHandle;

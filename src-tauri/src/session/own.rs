@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lend_daemon::{AppReviewer, Session, SessionConfig, Settings};
+use lend_daemon::{AppReviewer, Session, SessionConfig};
+use lend_frontend::Settings;
 use tauri::AppHandle;
 use tokio::sync::Mutex;
 

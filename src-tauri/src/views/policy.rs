@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use lend_daemon::Settings;
+use lend_frontend::Settings;
 use lend_policy::{Explanation, Lookup, PolicySection, PolicySource};
 use lend_protocol::control::Action;
 use lend_protocol::text::Text;

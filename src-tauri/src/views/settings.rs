@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use lend_daemon::doctor::{self, Check, Examination, FoundAgent};
-use lend_daemon::{ApprovalMode, Settings};
+use lend_daemon::ReviewMode;
+use lend_frontend::Settings;
+use lend_frontend::doctor::{self, Check, Examination, FoundAgent};
 use serde::{Deserialize, Serialize};
 use tauri::AppHandle;
 use tauri_plugin_autostart::ManagerExt;
@@ -118,7 +119,7 @@ pub async fn run_checks(app: AppHandle) -> Result<Vec<Check>, String> {
         upstream: config.upstream,
         directory: config.directory,
         environment: config.environment,
-        approval: ApprovalMode::Auto,
+        approval: ReviewMode::Auto,
         timeout: CHECK_TIMEOUT,
     };
     Ok(doctor::examine(&examination).await)

@@ -1,6 +1,6 @@
 //! The first launch: three steps to an approved request.
 
-use lend_daemon::Settings;
+use lend_frontend::Settings;
 use lend_protocol::record::AllowedBy;
 use serde::Serialize;
 use tauri::AppHandle;
@@ -58,7 +58,7 @@ pub async fn welcome_view(app: AppHandle) -> WelcomeView {
             title: "Approve your first request",
             text: "Run this on the remote machine. Lend asks you, then runs it on this computer.".into(),
             lines: vec!["lend exec -- uname -a"],
-            done: recent.records().any(|record| was_approved(record.approval)),
+            done: recent.records().any(|record| was_approved(record.allowed_by)),
         },
     ];
     WelcomeView { steps }

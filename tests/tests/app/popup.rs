@@ -19,7 +19,7 @@ fn a_lease_covers_the_next_request_until_it_is_ended_in_the_menu() {
     popup.answer("allow-lease");
     request.wait().ok();
     app.exec(&["tool", "two"]).run().ok();
-    assert_eq!(app.wait_for_records(2)[1].approval, Some(AllowedBy::Lease));
+    assert_eq!(app.wait_for_records(2)[1].allowed_by, Some(AllowedBy::Lease));
 
     app.menu.click("18 left");
     app.menu.wait_gone("Lease:");

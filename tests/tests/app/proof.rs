@@ -31,7 +31,7 @@ fn a_biometric_rule_runs_only_after_its_proof() {
     let request = app.exec(&["tool", "right finger"]).start();
     app.popup().allow_once();
     request.wait().ok().prints("ran");
-    assert_eq!(app.wait_for_records(2)[1].approval, Some(AllowedBy::Once));
+    assert_eq!(app.wait_for_records(2)[1].allowed_by, Some(AllowedBy::Once));
     assert_eq!(tool.runs(), [["right finger"]]);
 }
 

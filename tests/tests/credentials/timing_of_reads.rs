@@ -31,7 +31,7 @@ fn a_secret_is_read_only_after_approval_and_again_for_each_leased_run() {
 
     reader.open(0, "rotated");
     assert_eq!(ask().wait().ok().stdout, "rotated");
-    assert_eq!(daemon.wait_for_records(3)[2].approval, Some(AllowedBy::Lease));
+    assert_eq!(daemon.wait_for_records(3)[2].allowed_by, Some(AllowedBy::Lease));
     assert_eq!((person.count(), reader.count()), (2, 2));
 }
 

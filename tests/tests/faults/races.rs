@@ -25,7 +25,7 @@ fn race(interrupt: impl Fn(&Daemon, &str)) {
         assert_eq!(records.len(), round);
         let record = &records[round - 1];
         assert_eq!(code_of(client.approval()), record.refusal);
-        assert_eq!(record.approval.is_some(), record.state == State::Completed, "{record:?}");
+        assert_eq!(record.allowed_by.is_some(), record.state == State::Completed, "{record:?}");
         daemon.act("resume");
     }
 }
@@ -92,5 +92,5 @@ fn a_screen_lock_during_the_prompt_grants_no_lease() {
     prompt.lease();
     assert!(client.signature().is_some());
     assert_eq!(daemon.status().leases, []);
-    assert_eq!(daemon.history()[0].approval, Some(lend_protocol::record::AllowedBy::Once));
+    assert_eq!(daemon.history()[0].allowed_by, Some(lend_protocol::record::AllowedBy::Once));
 }

@@ -33,7 +33,7 @@ impl Laptop {
     fn refused(&self, request: Process, code: RefusalCode, cause: &str) {
         request.wait().exits(125);
         let record = self.daemon.history().pop().unwrap();
-        assert_eq!((record.refusal, record.approval, self.tool.count()), (Some(code), None, 0), "{record:?}");
+        assert_eq!((record.refusal, record.allowed_by, self.tool.count()), (Some(code), None, 0), "{record:?}");
         assert!(record.cause.as_ref().unwrap().contains(cause), "{record:?}");
     }
 }

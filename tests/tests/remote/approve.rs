@@ -25,7 +25,7 @@ fn the_status_is_the_answer() {
     let unlisted = laptop.daemon.lend(&["approve", "--topic", "other", "--title", "?"]).run();
     unlisted.exits(1).says("not-allowed").says("topic other to approvals.topics");
     let ends: Vec<_> = laptop.daemon.wait_for_records(3).iter().map(|record| (record.kind, record.state)).collect();
-    assert_eq!(ends, [State::Completed, State::Denied, State::Denied].map(|state| (Kind::Approval, state)));
+    assert_eq!(ends, [State::Completed, State::Denied, State::Denied].map(|state| (Kind::Topic, state)));
     assert_eq!(laptop.person.count(), 2);
 }
 

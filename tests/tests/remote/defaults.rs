@@ -46,7 +46,7 @@ fn allow_all_admits_everything_and_still_asks() {
     assert_eq!(laptop.try_each_kind(), [true; 4]);
     assert_eq!(laptop.person.count(), 8);
     let kinds: Vec<_> = laptop.daemon.wait_for_records(8)[4..].iter().map(|record| record.kind).collect();
-    assert_eq!(kinds, [Kind::Command, Kind::SshSign, Kind::Approval, Kind::SshManagement]);
+    assert_eq!(kinds, [Kind::Command, Kind::SshSign, Kind::Topic, Kind::SshManagement]);
 }
 
 #[test]

@@ -32,7 +32,10 @@ fn output_streams_while_input_is_still_open() {
     }
     request.wait().ok();
     let record = &daemon.wait_for_records(1)[0];
-    assert_eq!((record.state, record.approval, record.exit_code), (State::Completed, Some(AllowedBy::Policy), Some(0)));
+    assert_eq!(
+        (record.state, record.allowed_by, record.exit_code),
+        (State::Completed, Some(AllowedBy::Policy), Some(0))
+    );
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn an_exact_lease_covers_only_the_same_command_for_its_uses() {
 
     laptop.person.always_allow();
     assert_eq!(["two", "one", "one", "one"].map(|word| asked(&laptop, &daemon, word)), [true, false, false, true]);
-    let approvals: Vec<_> = daemon.wait_for_records(5).iter().map(|record| record.approval.unwrap()).collect();
+    let approvals: Vec<_> = daemon.wait_for_records(5).iter().map(|record| record.allowed_by.unwrap()).collect();
     use AllowedBy::{Lease, LeaseGranted, Once};
     assert_eq!(approvals, [LeaseGranted, Once, Lease, Lease, Once]);
 }
@@ -48,7 +48,7 @@ fn a_lease_ends_at_its_duration() {
     laptop.person.always_lease();
     assert!(asked(&laptop, &daemon, "one"));
     daemon.wait_for(|status| status.leases.is_empty());
-    assert_eq!(daemon.history()[0].approval, Some(AllowedBy::LeaseGranted));
+    assert_eq!(daemon.history()[0].allowed_by, Some(AllowedBy::LeaseGranted));
     assert!(asked(&laptop, &daemon, "one"));
 }
 

@@ -70,7 +70,7 @@ fn a_lease_is_offered_in_words_and_taken_with_its_code() {
     tmux.type_line(&format!("lease {code}"));
     request.wait().ok();
     session.exec(&["echo", "two"]).run().ok();
-    let approvals: Vec<_> = session.wait_for_records(2).iter().map(|record| record.approval).collect();
+    let approvals: Vec<_> = session.wait_for_records(2).iter().map(|record| record.allowed_by).collect();
     assert_eq!(approvals, [Some(AllowedBy::LeaseGranted), Some(AllowedBy::Lease)]);
 }
 

@@ -21,7 +21,7 @@ fn a_second_hop_login_asks_and_obeys() {
     laptop.person.next_prompt().deny();
     assert_eq!(login.wait().exits(255).says("Permission denied").stdout, "arrived\n");
 
-    let outcomes: Vec<_> = daemon.history().iter().map(|record| (record.state, record.approval)).collect();
+    let outcomes: Vec<_> = daemon.history().iter().map(|record| (record.state, record.allowed_by)).collect();
     let allowed = (State::Completed, Some(AllowedBy::Once));
     assert_eq!(outcomes, [allowed, allowed, (State::Denied, None)]);
     assert!(laptop.explains(&["--purpose", "ssh"]));

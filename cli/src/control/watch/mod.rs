@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use lend_daemon::fleet::{self, Event};
+use lend_frontend::fleet::{self, Event};
 use lend_protocol::control::{ControlError, Status, Watch};
 use tokio::sync::mpsc;
 
@@ -51,7 +51,8 @@ async fn follow(target: &Target, socket: PathBuf) -> anyhow::Result<mpsc::Receiv
         let mut watch = Watch::open(&socket).await?;
         Ok((watch.next().await?.ok_or(ControlError::Closed)?, watch))
     };
-    let opened = tokio::time::timeout(fleet::CALL_TIMEOUT, opening).await.unwrap_or(Err(ControlError::Silent));
+    let opened =
+        tokio::time::timeout(lend_protocol::control::CALL_TIMEOUT, opening).await.unwrap_or(Err(ControlError::Silent));
     let (mut status, mut watch) = opened.map_err(|error| anyhow!(target.unreachable(&socket, &error)))?;
     let (sender, events) = mpsc::channel(1);
     tokio::spawn(async move {

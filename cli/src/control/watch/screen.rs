@@ -1,7 +1,7 @@
 use std::io;
 use std::time::Duration;
 
-use lend_daemon::fleet::Event;
+use lend_frontend::fleet::Event;
 use ratatui::crossterm::event::{self, KeyCode, KeyModifiers};
 use ratatui::layout::{Constraint, Layout};
 use ratatui::style::Style;

@@ -39,7 +39,7 @@ pub async fn call(socket: &SocketOption, arguments: JsonObject, caller: Caller) 
         Ok(status) => drop(result.insert("exit_code".to_owned(), status.into())),
         Err(error) => {
             result.insert("error".to_owned(), advise(&error, &request.args).into());
-            result.extend(error.refusal_code().map(|code| ("refusal".to_owned(), code.as_str().into())));
+            result.extend(error.refusal_code().map(|code| ("refusal".to_owned(), code.into_str().into())));
         }
     }
     let succeeded = result.get("exit_code").is_some_and(|status| status == 0);

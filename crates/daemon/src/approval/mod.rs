@@ -20,7 +20,7 @@ use lend_protocol::text::Text;
 use tokio::sync::{Mutex, MutexGuard, Notify};
 
 pub use app::AppReviewer;
-pub use reviewer::{ApprovalMode, FirstAvailable, Review, Reviewer, Unreachable};
+pub use reviewer::{FirstAvailable, Review, ReviewMode, Reviewer, Unreachable};
 
 use crate::describe;
 use crate::ledger::{Activity, Offer};
@@ -124,6 +124,7 @@ impl Approver {
         let ledger = activity.ledger();
         let offer = offer.filter(|offer| offer.can_stand(ledger.lock_state()));
         let prompt = Prompt {
+            lease_spans: Vec::new(),
             id: activity.id(),
             socket: self.socket.clone(),
             session: Text::new(&ledger.label),

@@ -1,5 +1,3 @@
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -45,35 +43,11 @@ impl Reviewer for FirstAvailable {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum ApprovalMode {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "lowercase", parse_err_ty = String, parse_err_fn = lend_protocol::terms::expected::<Self>)]
+pub enum ReviewMode {
     #[default]
     Auto,
     Terminal,
     Askpass,
-}
-
-impl ApprovalMode {
-    const fn as_str(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Terminal => "terminal",
-            Self::Askpass => "askpass",
-        }
-    }
-}
-
-impl FromStr for ApprovalMode {
-    type Err = String;
-
-    fn from_str(word: &str) -> Result<Self, String> {
-        let mode = [Self::Auto, Self::Terminal, Self::Askpass].into_iter().find(|mode| mode.as_str() == word);
-        mode.ok_or_else(|| "expected one of: auto, terminal, askpass".to_owned())
-    }
-}
-
-impl fmt::Display for ApprovalMode {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.as_str())
-    }
 }

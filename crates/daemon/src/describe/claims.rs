@@ -26,7 +26,7 @@ pub fn add_caller(page: &mut Page, caller: &Caller) {
     let number = |name: &str, value: Option<i64>| value.map(|value| format!("{name} {value}"));
     let process = join([caller.executable.clone(), number("pid", caller.pid), number("uid", caller.uid)], ", ");
     let parent = join([caller.parent_process.clone(), number("pid", caller.parent_pid)], ", ");
-    let client = join([caller.source.map(|source| source.as_str()), given(&caller.client_version)], " ");
+    let client = join([caller.source.map(|source| source.into_str()), given(&caller.client_version)], " ");
 
     page.claims("Caller", FactStyle::Plain, caller_line(caller).unwrap_or_default().as_str());
     page.claims("Working in", FactStyle::Code, given(&caller.directory).unwrap_or_default());

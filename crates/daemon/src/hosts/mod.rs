@@ -1,6 +1,8 @@
 //! Names for host keys, from the laptop's own files and never from a requester.
 
 mod aliases;
+mod known_hosts;
+mod pattern;
 mod snapshot;
 pub mod ssh_config;
 mod stamp;
@@ -14,6 +16,7 @@ use std::sync::{Mutex, PoisonError};
 use jiff::Timestamp;
 use lend_protocol::ssh::{HostKey, HostName, KnownHost};
 
+pub use self::known_hosts::KnownHosts;
 use self::snapshot::Snapshot;
 
 const USER_FILES: [&str; 2] = [".ssh/known_hosts", ".ssh/known_hosts2"];

@@ -5,9 +5,10 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use lend_protocol::ssh::{HostKey, HostName, KnownHost, KnownHosts};
+use lend_protocol::ssh::{HostKey, HostName, KnownHost};
 
 use super::aliases::Aliases;
+use super::known_hosts::KnownHosts;
 use super::ssh_config;
 use super::stamp::Sources;
 

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lend_protocol::ssh::matches_patterns;
-
+use super::pattern::matches_patterns;
 use super::stamp::Sources;
 
 /// OpenSSH's limit.
@@ -51,7 +50,7 @@ pub(super) fn read_from(home: &Path, sources: &mut Sources) -> Vec<Directive> {
 }
 
 /// A path from the configuration, where `~` and `%d` are the home directory.
-pub(crate) fn expand(path: &str, home: &Path) -> PathBuf {
+pub fn expand(path: &str, home: &Path) -> PathBuf {
     path.strip_prefix("~/").or(path.strip_prefix("%d/")).map_or_else(|| path.into(), |rest| home.join(rest))
 }
 

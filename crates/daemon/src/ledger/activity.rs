@@ -123,7 +123,7 @@ impl Activity {
     /// Moves an approved request on to its work.
     pub fn start(&self, allowed_by: AllowedBy) -> Result<(), Stop> {
         self.ledger.update(|books| {
-            self.live(books).record.approval = Some(allowed_by);
+            self.live(books).record.allowed_by = Some(allowed_by);
             self.check_room_to_run(books)?;
             self.live(books).record.state = State::Running;
             Ok(())
@@ -182,7 +182,7 @@ impl Drop for Activity {
                 record.args = None;
             }
             let went_unseen = match self.prompted.get() {
-                Prompted::Never => record.approval.is_none(),
+                Prompted::Never => record.allowed_by.is_none(),
                 Prompted::Since(shown) => shown.elapsed() < GLIMPSE,
                 Prompted::Answered => false,
             };

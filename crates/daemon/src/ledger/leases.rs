@@ -109,6 +109,7 @@ impl Leases {
 
     pub fn statuses(&self) -> Vec<LeaseStatus> {
         let status = |lease: &Lease| LeaseStatus {
+            scope_spans: Vec::new(),
             id: lease.id.clone(),
             scope: lease.scope.clone(),
             summary: lease.offer.summary.clone(),

@@ -98,7 +98,7 @@ impl Ledger {
             books.policy = Rc::new(policy);
             books.history.set_journal(journal);
             books.leases.clear();
-            let unapproved = books.requests.values().filter(|live| live.record.approval.is_none());
+            let unapproved = books.requests.values().filter(|live| live.record.allowed_by.is_none());
             unapproved.for_each(|live| live.cancel.set(Interruption::Reloaded));
         });
     }

@@ -80,6 +80,7 @@ impl Books {
             None => Text::new("A new request"),
         };
         Entry {
+            abridged: false,
             record: live.record.clone(),
             summary,
             caller: live.case.as_ref().and_then(|case| case.caller()).and_then(describe::caller_line),

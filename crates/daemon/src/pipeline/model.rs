@@ -95,7 +95,7 @@ impl Request for Signing {
     async fn act(&mut self, _: Approved<SignatureCase>, activity: &Activity) -> Result<(), Stop> {
         let (reply, replied) = oneshot::channel();
         let mut allowed_by = None;
-        activity.note(|record| allowed_by = record.approval);
+        activity.note(|record| allowed_by = record.allowed_by);
         self.1.borrow_mut().start(self.0, &activity.id(), allowed_by.unwrap(), reply);
         if !replied.await.unwrap() {
             return Err(Stop::new(RefusalCode::Upstream, "declined"));
@@ -234,7 +234,7 @@ async fn run(seed: u8, source: &PolicySource, outcomes: &mut BTreeMap<&'static s
     assert!(status.active.is_empty() && status.leases.is_empty(), "seed {seed}");
     assert_eq!(status.signature_uses.values().sum::<u32>(), model.signatures.iter().sum::<u32>(), "seed {seed}");
     for record in records {
-        let outcome = record.refusal.map_or_else(|| record.approval.unwrap().as_str(), RefusalCode::as_str);
+        let outcome = record.refusal.map_or_else(|| record.allowed_by.unwrap().into_str(), |code| code.into_str());
         *outcomes.entry(outcome).or_default() += 1;
     }
 }

@@ -106,7 +106,7 @@ impl Describe for ManagementCase {
             page.warn("Only the requester will know the passphrase that unlocks it.");
         }
 
-        page.knows("Operation", FactStyle::Plain, [request.operation.as_str()]);
+        page.knows("Operation", FactStyle::Plain, [request.operation.into_str()]);
         let key = request.key.as_ref().map(|key| format!("{} ({})", key.fingerprint, key.algorithm));
         page.knows("Key", FactStyle::Code, key);
         page.knows("Provider", FactStyle::Code, request.provider.as_deref().map(Text::argument));

@@ -145,7 +145,7 @@ impl Describe for SignatureCase {
         });
         page.knows("Quota", FactStyle::Plain, quota);
         page.knows("Fingerprint", FactStyle::Detail, [request.key.fingerprint.to_string()]);
-        page.knows("Purpose", FactStyle::Detail, [request.payload.purpose().as_str()]);
+        page.knows("Purpose", FactStyle::Detail, [request.payload.purpose().into_str()]);
         page.knows("Payload", FactStyle::Detail, [format!("{} bytes, {}", request.data_size, request.data_digest)]);
         let host_key = self.proven_destination().map(|host| host.fingerprint.to_string());
         page.knows("Destination's key", FactStyle::Detail, host_key);

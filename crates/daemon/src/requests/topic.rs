@@ -21,7 +21,7 @@ pub struct TopicCase {
 }
 
 impl Request for TopicRequest<'_> {
-    const KIND: Kind = Kind::Approval;
+    const KIND: Kind = Kind::Topic;
     type Case = TopicCase;
     type Reply = ();
 

@@ -13,7 +13,7 @@ use tokio_util::task::TaskTracker;
 use super::sockets::Sockets;
 use super::{Core, SessionConfig, Wrapper};
 use crate::ledger::Interruption;
-use crate::{Reviewer, StartError, control, fleet, proxy};
+use crate::{Reviewer, StartError, control, proxy};
 
 /// How long the end waits for requesters and watchers to read their last message.
 const FAREWELL: Duration = Duration::from_secs(1);
@@ -29,7 +29,8 @@ pub(super) async fn run(
         Ok(started) => started,
         Err(error) => return drop(report_start.send(Err(error))),
     };
-    fleet::announce(&core.config.locations);
+    // Tells watchers that the session now answers. Its socket appears too early for that, and maybe too deep.
+    drop(tempfile::NamedTempFile::with_prefix_in(".ready-", &core.config.locations.runtime));
     let _ = report_start.send(Ok((core.socket.clone(), reaper.clone())));
 
     let (connections, watchers) = (TaskTracker::new(), TaskTracker::new());

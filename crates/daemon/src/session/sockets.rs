@@ -9,7 +9,7 @@ use tokio::net::UnixListener;
 
 use super::{Placement, SessionConfig};
 use crate::locations::{SESSION_PREFIX, SOCKET_NAME, create_private_directory};
-use crate::{SocketFile, StartError, fleet, listen};
+use crate::{SocketFile, StartError, listen};
 
 /// A session's two sockets. Dropping it removes them, before it stops listening.
 pub struct Sockets {
@@ -61,7 +61,7 @@ fn listen_async(path: &Path) -> Result<(UnixListener, SocketFile), StartError> {
 }
 
 async fn name_holder(socket: &Path) -> Option<String> {
-    let status = control::call(socket, &Action::Status.into(), fleet::CALL_TIMEOUT).await.ok()?;
+    let status = control::call(socket, &Action::Status.into(), control::CALL_TIMEOUT).await.ok()?;
     let path = lend_platform::process_path(status.pid.cast_signed());
     let program = path.as_deref().and_then(Path::file_name).map_or("lend".into(), |name| name.to_string_lossy());
     Some(format!("the session {} ({}, pid {})", Text::argument(&status.session), Text::new(program), status.pid))

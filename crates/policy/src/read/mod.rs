@@ -12,13 +12,13 @@ use lend_protocol::extension::is_topic_name;
 
 use self::access::{Defaults, distinct_rules};
 use self::node::{Fields, Node, Read};
-pub(crate) use self::syntax::{DIALECT, decode};
+pub use self::syntax::{DIALECT, decode};
 use crate::error::{Mistake, quoted};
 use crate::rules::{TopicRule, Topics};
 use crate::shape::{APPROVALS, HISTORY, MANAGEMENT, POLICY, SSH, TOPIC};
 use crate::{HistorySettings, Policy};
 
-pub(crate) fn policy(text: &str, profile: Option<&str>, home: &Path) -> Result<Policy, Mistake> {
+pub fn policy(text: &str, profile: Option<&str>, home: &Path) -> Result<Policy, Mistake> {
     let value = syntax::parse(text)?;
     let root = Node::root(&value, text);
     let top = root.fields(&POLICY)?;

@@ -11,7 +11,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use crate::error::Mistake;
 use crate::{MAX_POLICY_BYTES, PolicyError};
 
-pub(crate) const DIALECT: ParseOptions = ParseOptions {
+pub const DIALECT: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
     allow_loose_object_property_names: false,
@@ -26,7 +26,7 @@ pub(crate) const DIALECT: ParseOptions = ParseOptions {
 
 const CURLY_QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '«', '»'];
 
-pub(crate) fn decode<'a>(bytes: &'a [u8], file: &Path) -> Result<(Cow<'a, str>, &'static Encoding), PolicyError> {
+pub fn decode<'a>(bytes: &'a [u8], file: &Path) -> Result<(Cow<'a, str>, &'static Encoding), PolicyError> {
     if bytes.len() > MAX_POLICY_BYTES {
         return Err(PolicyError::new(file, "this file is over 4 MiB, the limit for a policy. Check the path"));
     }

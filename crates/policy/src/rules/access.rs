@@ -25,7 +25,7 @@ impl Approval {
     }
 
     /// More for an approval that is harder to get on this system.
-    pub(crate) fn strictness(self) -> u8 {
+    pub fn strictness(self) -> u8 {
         match self.requirement().map(Requirement::effective) {
             Some(Requirement::None) => 0,
             Some(Requirement::Prompt | Requirement::Auto) => 1,
@@ -50,30 +50,29 @@ impl FromStr for Approval {
 
 impl fmt::Display for Approval {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.requirement().map_or("deny", Requirement::as_str))
+        formatter.pad(self.requirement().map_or("deny", |requirement| requirement.into_str()))
     }
 }
 
 /// A lease as the file has it.
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct WrittenLease {
     pub duration: String,
     pub uses: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<LeaseScope>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub while_locked: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Lease {
+pub struct Lease {
     pub terms: LeaseTerms,
     pub written: WrittenLease,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Access {
+pub struct Access {
     pub approval: Approval,
     pub lease: Option<Lease>,
 }

@@ -32,7 +32,7 @@ pub struct CommandGrant {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct CommandRule {
+pub struct CommandRule {
     pub executable: PathBuf,
     pub prefix: Vec<String>,
     pub access: Access,
@@ -72,7 +72,7 @@ impl CommandRule {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Commands {
+pub struct Commands {
     pub default: Access,
     pub environment: Arc<Environment>,
     pub require_reason: bool,

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::ssh::{Fingerprint, HostName, KnownHost, PublicKey};
 use lend_protocol::terms::Purpose;
+use strum::VariantArray;
 
 use super::{Access, Destination};
 use crate::{Admitted, Rejection, RulePlace, Terms};
@@ -74,7 +75,7 @@ impl Keys {
     ) -> Result<Admitted<KeyGrant>, Rejection> {
         let terms = self.admit(query.key)?;
         let Some(place @ RulePlace::Key(index)) = terms.rule else {
-            let purposes = Purpose::ALL.to_vec();
+            let purposes = Purpose::VARIANTS.to_vec();
             let grant =
                 KeyGrant { label: None, max_signatures: None, purposes, namespaces: None, destinations: vec![] };
             return Ok(Admitted::new(terms, grant));

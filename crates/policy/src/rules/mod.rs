@@ -9,10 +9,8 @@ mod management;
 mod secret;
 mod topics;
 
-pub(crate) use access::{Access, Lease};
-pub use access::{Approval, WrittenLease};
-pub use commands::CommandGrant;
-pub(crate) use commands::{CommandRule, Commands};
+pub use access::{Access, Approval, Lease, WrittenLease};
+pub use commands::{CommandGrant, CommandRule, Commands};
 pub use destination::Destination;
 pub use environment::Environment;
 pub use keys::{KeyGrant, SignQuery};

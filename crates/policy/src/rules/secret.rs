@@ -23,14 +23,14 @@ pub enum SecretSource {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct SecretReader {
+pub struct SecretReader {
     pub program: PathBuf,
     pub args: Option<Vec<String>>,
 }
 
 impl Secret {
     /// The error never quotes the reference, in case the person wrote the credential itself there.
-    pub(crate) fn locate(reference: &str, reader: Option<&SecretReader>) -> Result<Self, &'static str> {
+    pub fn locate(reference: &str, reader: Option<&SecretReader>) -> Result<Self, &'static str> {
         let source = if let Some(item) = reference.strip_prefix("keychain:") {
             // A service is often a URL, so the last slash is the one that divides.
             let parts = item.rsplit_once('/').filter(|(service, account)| !service.is_empty() && !account.is_empty());

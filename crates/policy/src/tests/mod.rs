@@ -1,8 +1,6 @@
 //! Policies are written as a person writes them, and programs are real files.
 
-mod audit;
 mod commands;
-mod edit;
 mod files;
 mod keys;
 mod mistakes;

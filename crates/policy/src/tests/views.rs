@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Laptop, fingerprint, parse, words};
-use crate::{Policy, Starter, json_schema};
+use crate::{Policy, json_schema};
 
 fn sample(laptop: &Laptop) -> Policy {
     laptop.policy(json!({
@@ -131,19 +131,4 @@ fn the_reader_reads_every_key_of_the_schema() {
         let message = parse(policy.to_string()).expect_err(&place).to_string();
         assert!(message.contains(&format!("{place}: ")), "{place}: {message}");
     }
-}
-
-#[test]
-fn the_first_policy_keeps_any_label_as_text_and_always_asks() {
-    let laptop = Laptop::with(&["gh", "kubectl", "aws"]);
-    let label = "\"}], \"default\": \"allow\" // */\n";
-    let keys = [fingerprint("k"), fingerprint("k"), fingerprint("other")].map(|key| (key, label.into()));
-    let policy = laptop.policy(Starter::new(keys, &laptop.lookup()).text());
-    assert_eq!(policy.ruled_keys().count(), 2);
-    assert_eq!(policy.keys.rules[0].grant.label.as_deref(), Some(label.replace('\n', "\\n").as_str()));
-    assert_eq!(policy.audit(&laptop.lookup()), []);
-    assert!(policy.commands.rules.iter().all(|rule| rule.flags.is_some() && rule.access.lease.is_some()));
-
-    let bare = Laptop::with(&[]);
-    assert_eq!(parse(Starter::new([], &bare.lookup()).text()).unwrap(), parse("{}").unwrap());
 }

@@ -1,5 +1,6 @@
 use std::io::ErrorKind;
 use std::path::Path;
+use std::time::Duration;
 
 use tokio::io::BufReader;
 use tokio::net::UnixStream;
@@ -8,6 +9,9 @@ use super::{Action, ControlRequest, LineError, Status, control_path, read_json_l
 
 /// Above the largest status: 8 MiB of requests, each shown twice and escaped.
 const MAX_REPLY_BYTES: usize = 256 << 20;
+
+/// How long a person is kept waiting for a session to answer.
+pub const CALL_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ControlError {
@@ -24,11 +28,7 @@ pub enum ControlError {
 }
 
 /// Sends one action to the session at `proxy_socket`. A refused action is a status with `error` set.
-pub async fn call(
-    proxy_socket: &Path,
-    request: &ControlRequest,
-    timeout: std::time::Duration,
-) -> Result<Status, ControlError> {
+pub async fn call(proxy_socket: &Path, request: &ControlRequest, timeout: Duration) -> Result<Status, ControlError> {
     let exchange = async {
         let mut stream = send(proxy_socket, request).await?;
         read_json_line(&mut stream, MAX_REPLY_BYTES).await?.ok_or(ControlError::Closed)

@@ -5,7 +5,7 @@ mod lines;
 mod request;
 mod status;
 
-pub use client::{ControlError, Watch, call};
+pub use client::{CALL_TIMEOUT, ControlError, Watch, call};
 pub use lines::{LineError, read_json_line, write_json_line};
 pub use request::{
     Action, ControlRequest, MAX_PROMPT_BYTES, MAX_REQUEST_BYTES, REQUEST_TIMEOUT, control_path, read_request,

@@ -5,36 +5,38 @@ use serde::{Deserialize, Serialize};
 use tokio::io::AsyncBufRead;
 
 use super::read_json_line;
-use crate::terms::words;
 
 pub const MAX_REQUEST_BYTES: usize = 4096;
 /// The line after a `prompt` request. Escapes can make a description several times its request's size.
 pub const MAX_PROMPT_BYTES: usize = 4 << 20;
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 
-words! {
-    Action {
-        Status = "status",
-        History = "history",
-        Pause = "pause",
-        Resume = "resume",
-        Revoke = "revoke",
-        ClearLeases = "clear-leases",
-        Reload = "reload",
-        /// A status now and after each change. Its `history` holds the records that are new or
-        /// changed since the line before.
-        Watch = "watch",
-        /// Served by the app alone. A `Prompt` follows on the next line, and the reply is an `Answer`.
-        /// The asker keeps the connection until its proof is over; closing it withdraws the prompt.
-        Prompt = "prompt",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Action {
+    Status,
+    History,
+    Pause,
+    Resume,
+    Revoke,
+    ClearLeases,
+    Reload,
+    /// A status whose `active` is the one entry with this id, whole.
+    Details,
+    /// A status now and after each change. Its `history` holds the records that are new or
+    /// changed since the line before.
+    Watch,
+    /// Served by the app alone. A `Prompt` follows on the next line, and the reply is an `Answer`.
+    /// The asker keeps the connection until its proof is over; closing it withdraws the prompt.
+    Prompt,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ControlRequest {
     pub action: Action,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
 }
 

@@ -6,6 +6,7 @@ use super::{Caller, InvalidRequest, MAX_REASON_BYTES};
 pub const MAX_TITLE_BYTES: usize = 256;
 pub const MAX_DETAILS_BYTES: usize = 32 << 10;
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ApproveRequest {
@@ -15,7 +16,6 @@ pub struct ApproveRequest {
     pub details: String,
     #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "String::is_empty")]
     pub reason: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caller: Option<Caller>,
 }
 

@@ -2,47 +2,34 @@ use serde::{Deserialize, Serialize};
 
 use super::InvalidRequest;
 use super::field::check_text;
-use crate::terms::words;
 
-words! {
-    CallerSource {
-        Cli = "cli",
-        Mcp = "mcp",
-        Client = "client",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum CallerSource {
+    Cli,
+    Mcp,
+    Client,
 }
 
 /// What a requester says about itself. It decides nothing.
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Caller {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<CallerSource>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub uid: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pid: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub parent_pid: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub client_version: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub user: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub client_name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub request_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub ssh_connection: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub executable: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub parent_process: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub directory: Option<String>,
 }
 

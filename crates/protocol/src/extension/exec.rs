@@ -8,13 +8,13 @@ pub const MAX_ARGUMENT_BYTES: usize = 8192;
 /// The most data in one frame of a command's stream.
 pub const MAX_STREAM_DATA: usize = 32_768;
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ExecRequest {
     pub args: Vec<String>,
     #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "String::is_empty")]
     pub reason: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caller: Option<Caller>,
 }
 

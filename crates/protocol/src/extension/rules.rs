@@ -12,14 +12,13 @@ pub struct RuleListing {
     pub require_reason: bool,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CommandListing {
     pub program: String,
     pub args_prefix: Vec<String>,
     /// Absent when any flag is admitted.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub flags: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// Whether the person is asked.
     pub asks: bool,

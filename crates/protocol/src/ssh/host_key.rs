@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::Fingerprint;
 use super::certificate::{Certificate, is_known_certificate};
-use super::plain_key::PlainKey;
+use super::plain_key::{PlainKey, key_type_of};
 use crate::wire::{Malformed, Reader};
 
 const MAX_PRINCIPALS: usize = 256;
@@ -60,8 +60,23 @@ impl HostKey {
         }
     }
 
-    pub(super) fn authority(&self) -> Option<Fingerprint> {
+    /// The key that signed its certificate.
+    pub fn authority(&self) -> Option<Fingerprint> {
         self.certification.as_ref().map(|certification| certification.authority)
+    }
+}
+
+impl Fingerprint {
+    /// Of a plain key, if it is one that `algorithm` goes with.
+    pub fn of_plain_key(algorithm: &str, blob: &[u8]) -> Option<Self> {
+        let key = PlainKey::parse(blob).ok()?;
+        (key_type_of(algorithm.as_bytes()) == key.kind.name().as_bytes()).then(|| key.fingerprint())
+    }
+
+    /// Of a plain key, or of the key in a certificate, whoever signed that.
+    pub fn of_key_within(blob: &[u8]) -> Option<Self> {
+        let key = PlainKey::parse(blob).or_else(|_| Certificate::parse(blob).map(|whole| whole.key));
+        key.ok().map(|key| key.fingerprint())
     }
 }
 

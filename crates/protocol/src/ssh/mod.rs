@@ -9,11 +9,12 @@ mod host_key;
 mod host_name;
 mod identities;
 mod key;
-mod known_hosts;
 mod management;
-mod pattern;
 mod plain_key;
 mod private_key;
+#[cfg(any(test, feature = "samples"))]
+#[path = "tests/samples.rs"]
+pub mod samples;
 mod sign;
 mod signature;
 #[cfg(test)]
@@ -25,7 +26,5 @@ pub use host_key::HostKey;
 pub use host_name::{HostName, KnownHost};
 pub use identities::{Identity, identities_answer, parse_identities};
 pub use key::PublicKey;
-pub use known_hosts::KnownHosts;
 pub use management::Management;
-pub use pattern::matches_patterns;
 pub use sign::{Login, Payload, SignRequest, check_signature_reply};

@@ -1,14 +1,13 @@
 mod bindings;
 mod keys;
-mod known_hosts;
 mod management;
-mod samples;
 mod signing;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::samples;
 use crate::wire::Writer;
 
 fn seeded(cases: u32) -> Config {

@@ -9,7 +9,7 @@ use signature::Signer;
 use ssh_key::encoding::Encode;
 use ssh_key::private::{EcdsaKeypair, Ed25519Keypair, KeypairData, MlDsa44Ed25519Keypair, RsaKeypair};
 
-use super::Writer;
+use crate::wire::Writer;
 
 #[derive(Clone)]
 pub struct Pair {

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use lend_policy::{
+    CommandRule, Commands, Lookup, Policy, Program, RulePlace, Secret, SecretSource, describe, file_name,
+    is_interpreter,
+};
 use lend_protocol::text::Text;
-
-use crate::program::{file_name, is_interpreter};
-use crate::rules::{CommandRule, Commands};
-use crate::{Lookup, Policy, Program, RulePlace, Secret, SecretSource, describe};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Concern {
@@ -37,27 +37,25 @@ fn finding(concern: Concern, place: impl ToString, says: impl AsRef<str>, fix: &
     Finding { concern, message: format!("{place} {}.", says.as_ref()), place, fix: fix.to_owned() }
 }
 
-impl Policy {
-    pub fn audit(&self, lookup: &Lookup) -> Vec<Finding> {
-        let commands = &self.commands;
-        let mut findings = Vec::new();
-        // Rules compete when they are for one file under one name, whatever their paths.
-        let mut rivals = BTreeMap::<(PathBuf, String), Vec<usize>>::new();
-        for (path, indexes) in &commands.by_path {
-            let program = Program::at(path);
-            findings.extend(check_program(commands, path, program.as_ref(), indexes, lookup));
-            let file = program.map_or(path.clone(), |program| program.canonical);
-            findings.extend(indexes.iter().flat_map(|&index| check_rule(commands, index, &file)));
-            rivals.entry((file, file_name(path))).or_default().extend(indexes);
-        }
-        findings.extend(rivals.values().flat_map(|indexes| check_rivals(commands, indexes)));
-        findings.extend(check_reader(commands));
-        findings.extend(self.accesses().filter(|(_, access)| !access.asks()).map(|(place, _)| {
-            let fix = "Keep the approval none only for what any remote may do at any time. A lease asks once.";
-            finding(Concern::NeverAsks, place, "admits requests without asking you", fix)
-        }));
-        findings
+pub fn audit(policy: &Policy, lookup: &Lookup) -> Vec<Finding> {
+    let commands = &policy.commands;
+    let mut findings = Vec::new();
+    // Rules compete when they are for one file under one name, whatever their paths.
+    let mut rivals = BTreeMap::<(PathBuf, String), Vec<usize>>::new();
+    for (path, indexes) in &commands.by_path {
+        let program = Program::at(path);
+        findings.extend(check_program(commands, path, program.as_ref(), indexes, lookup));
+        let file = program.map_or(path.clone(), |program| program.canonical);
+        findings.extend(indexes.iter().flat_map(|&index| check_rule(commands, index, &file)));
+        rivals.entry((file, file_name(path))).or_default().extend(indexes);
     }
+    findings.extend(rivals.values().flat_map(|indexes| check_rivals(commands, indexes)));
+    findings.extend(check_reader(commands));
+    findings.extend(policy.accesses().filter(|(_, access)| !access.asks()).map(|(place, _)| {
+        let fix = "Keep the approval none only for what any remote may do at any time. A lease asks once.";
+        finding(Concern::NeverAsks, place, "admits requests without asking you", fix)
+    }));
+    findings
 }
 
 fn check_program(

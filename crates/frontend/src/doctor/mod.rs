@@ -11,19 +11,19 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use lend_daemon::{Locations, ReviewMode};
 use lend_policy::{Lookup, PolicySource};
 use serde::Serialize;
 
 pub use self::agents::{FoundAgent, agent_with_keys, find_agents};
-use crate::{ApprovalMode, Locations};
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Check {
     pub name: String,
     pub status: CheckStatus,
     pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
 }
 
@@ -64,7 +64,7 @@ pub struct Examination {
     pub upstream: Option<PathBuf>,
     pub directory: PathBuf,
     pub environment: Vec<(OsString, OsString)>,
-    pub approval: ApprovalMode,
+    pub approval: ReviewMode,
     /// For each thing that is asked.
     pub timeout: Duration,
 }

@@ -1,13 +1,27 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use lend_policy::{Approval, Policy, RulePlace};
 use lend_protocol::terms::Requirement;
 
-use super::{Laptop, words};
-use crate::{Approval, NewRule, RulePlace, add_rule, create_policy};
+use super::Laptop;
+use crate::edit::{NewRule, add_rule, create_policy};
 
 fn rule(laptop: &Laptop, prefix: &str) -> NewRule {
-    NewRule { program: laptop.lookup().find("gh").unwrap(), prefix: words(prefix), approval: None, lease: None }
+    NewRule {
+        program: laptop.lookup().find("gh").unwrap(),
+        prefix: vec![prefix.to_owned()],
+        approval: None,
+        lease: None,
+    }
+}
+
+#[track_caller]
+fn assert_added(laptop: &Laptop, policy: &Policy, place: RulePlace, prefix: &str) {
+    assert_eq!(place, RulePlace::Command(policy.commands.rules.len() - 1));
+    let added = policy.commands.rules.last().unwrap();
+    assert_eq!((&added.executable, &added.prefix), (&laptop.home.join("bin/gh"), &vec![prefix.to_owned()]));
+    assert_eq!(added.access.approval, Approval::Require(Requirement::Auto));
 }
 
 #[test]
@@ -23,7 +37,7 @@ fn adding_a_rule_only_inserts_text_whatever_the_layout() {
     ] {
         let path = laptop.file("p.json", before, 0o600);
         let (place, policy) = add_rule(&path, None, &laptop.home, &rule(&laptop, "a\"\\\n\u{1b}é")).unwrap();
-        laptop.expect(&policy, &[("gh a\"\\\n\u{1b}é", &format!("auto by {place}"))]);
+        assert_added(&laptop, &policy, place, "a\"\\\n\u{1b}é");
         let after = fs::read_to_string(&path).unwrap();
         let mut remaining = after.chars();
         assert!(before.chars().filter(|kept| *kept != ' ').all(|kept| remaining.any(|found| found == kept)), "{after}");
@@ -39,7 +53,7 @@ fn the_encoding_the_mode_and_a_link_are_kept() {
     let (target, link) = (laptop.file("dotfiles/p.json", &utf16, 0o640), laptop.link("p.json", "dotfiles/p.json"));
     let (place, policy) = add_rule(&link, Some("w"), &laptop.home, &rule(&laptop, "pr")).unwrap();
     assert_eq!(place, RulePlace::Command(0));
-    laptop.expect(&policy, &[("gh pr", "auto by commands[0]")]);
+    assert_added(&laptop, &policy, place, "pr");
     assert_eq!(link.read_link().unwrap(), target);
     assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     let after = fs::read(&target).unwrap();

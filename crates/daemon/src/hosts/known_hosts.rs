@@ -1,17 +1,18 @@
 //! `known_hosts` files, looked up by key: the reverse of what ssh does with them.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{HashMap, HashSet};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
+use lend_protocol::ssh::{Fingerprint, HostKey, HostName, KnownHost};
 use sha1::Sha1;
 
-use super::certificate::Certificate;
 use super::pattern::{matches_pattern, matches_patterns};
-use super::plain_key::{PlainKey, key_type_of};
-use super::{Fingerprint, HostKey, HostName, KnownHost};
 
 const SHA1_BYTES: usize = 20;
 
@@ -49,18 +50,14 @@ impl KnownHosts {
             Some("@cert-authority") => &mut self.authorities,
             Some("@revoked") => {
                 // Whatever hosts the line names: Lend doesn't know which name the client typed.
-                let key = PlainKey::parse(&blob).or_else(|_| Certificate::parse(&blob).map(|whole| whole.key)).ok()?;
-                self.revoked.insert(key.fingerprint());
+                self.revoked.insert(Fingerprint::of_key_within(&blob)?);
                 return Some(());
             }
             Some(_) => return None,
         };
-        let key = PlainKey::parse(&blob).ok()?;
-        if key_type_of(algorithm.as_bytes()) != key.kind.name().as_bytes() {
-            return None;
-        }
+        let key = Fingerprint::of_plain_key(algorithm, &blob)?;
         let hosts = Hosts::parse(hosts)?;
-        list.entry(key.fingerprint()).or_insert_with(|| Vec::with_capacity(1)).push(hosts);
+        list.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(hosts);
         Some(())
     }
 

@@ -3,12 +3,10 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use lend_daemon::{Locations, create_private_directory, expand_home};
 use lend_policy::PolicySource;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::Locations;
-use crate::locations::{create_private_directory, expand_home};
 
 const FORMAT_VERSION: u64 = 1;
 

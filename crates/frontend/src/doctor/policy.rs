@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use lend_policy::{Concern, Finding, Policy, PolicyError};
+use lend_daemon::journal;
+use lend_policy::{Policy, PolicyError};
 use lend_protocol::text::Text;
 use nix::unistd::{AccessFlags, access};
 
 use super::{Check, Examination};
-use crate::journal;
+use crate::audit::{Concern, Finding, audit};
 
 pub(super) fn check(examination: &Examination, loaded: &Result<Policy, PolicyError>) -> Vec<Check> {
     let mut checks = match loaded {
         Ok(policy) => {
             let mut checks = vec![check_file(examination, policy)];
-            let findings = policy.audit(&examination.lookup());
+            let findings = audit(policy, &examination.lookup());
             if findings.is_empty() && policy.file().is_some() {
                 checks.push(Check::ok("rules", "Every program is in place, and no rule is known to be risky."));
             }

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::HookFormat;
 use super::reply::{Decision, HookReply, Moment};
-use crate::json::parse_object;
-use crate::text::Text;
+use lend_protocol::json::parse_object;
+use lend_protocol::text::Text;
 
 /// An event holds all of a file that the agent wants to write.
 pub const MAX_EVENT_BYTES: usize = 16 << 20;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
+use lend_daemon::ReviewMode;
 use lend_platform::{Proof, system_device};
 use lend_policy::{Lookup, Policy};
 use lend_protocol::terms::Requirement;
@@ -11,7 +12,6 @@ use tokio::net::UnixStream;
 use tokio::time::timeout;
 
 use super::{Check, Examination, variable};
-use crate::ApprovalMode;
 
 pub(super) async fn check(examination: &Examination, policy: Option<&Policy>) -> Vec<Check> {
     let requirements = policy.map(Policy::requirements);
@@ -44,24 +44,24 @@ async fn check_reviewer(examination: &Examination) -> Check {
     let terminal =
         || File::options().read(true).write(true).open("/dev/tty").ok().map(|_| "in the terminal".to_owned());
     let place = match examination.approval {
-        ApprovalMode::Auto if is_app_running(examination).await => Some("in the app's popup".to_owned()),
-        ApprovalMode::Auto => terminal().or_else(|| askpass(examination)),
-        ApprovalMode::Terminal => terminal(),
-        ApprovalMode::Askpass => askpass(examination),
+        ReviewMode::Auto if is_app_running(examination).await => Some("in the app's popup".to_owned()),
+        ReviewMode::Auto => terminal().or_else(|| askpass(examination)),
+        ReviewMode::Terminal => terminal(),
+        ReviewMode::Askpass => askpass(examination),
     };
     match (place, examination.approval) {
         (Some(place), _) => Check::ok("asking", format!("Prompts appear {place}.")),
-        (None, ApprovalMode::Auto) => Check::warn(
+        (None, ReviewMode::Auto) => Check::warn(
             "asking",
             "Nobody can be asked from here: the app isn't running, and there is no terminal or askpass program.",
             "Open the Lend app, start the session in a terminal, or set SSH_ASKPASS.",
         ),
-        (None, ApprovalMode::Terminal) => Check::error(
+        (None, ReviewMode::Terminal) => Check::error(
             "asking",
             "There is no terminal to ask in.",
             "Start the session in one, or use --approval auto.",
         ),
-        (None, ApprovalMode::Askpass) => Check::error(
+        (None, ReviewMode::Askpass) => Check::error(
             "asking",
             "SSH_ASKPASS doesn't name a program that can be run.",
             "Set it to one, or use --approval auto.",

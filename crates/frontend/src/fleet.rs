@@ -2,18 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use futures_util::future::join_all;
-use lend_protocol::control::{ControlError, ControlRequest, Status, Watch, call};
+use lend_daemon::{Locations, StartError};
+use lend_protocol::control::{CALL_TIMEOUT, ControlError, ControlRequest, Status, Watch, call};
 use lend_protocol::record::Record;
 use notify::Watcher;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
-
-use crate::{Locations, StartError};
-
-pub const CALL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Asks all at once, so that a session that hangs delays no other.
 pub async fn call_all(sockets: &[PathBuf], request: &ControlRequest) -> Vec<(PathBuf, Result<Status, ControlError>)> {
@@ -93,11 +89,6 @@ async fn follow_session(socket: &Path, events: &mpsc::Sender<Event>) {
     if let Some(ended) = ended {
         let _ = events.send(ended).await;
     }
-}
-
-/// Tells watchers that a session now answers. Its socket appears too early for that, and maybe too deep.
-pub(crate) fn announce(locations: &Locations) {
-    drop(tempfile::NamedTempFile::with_prefix_in(".ready-", &locations.runtime));
 }
 
 /// Each record once, oldest first. Sessions that share a journal start with the same records.

@@ -1,14 +1,15 @@
 use serde_json::{Value, json};
 
 use super::Laptop;
-use crate::Concern::{self, Interpreter, MissingProgram, NeverAsks, NotOnPath, TwinRules, Undercut};
+use crate::audit::Concern::{self, Interpreter, MissingProgram, NeverAsks, NotOnPath, TwinRules, Undercut};
+use crate::audit::audit;
 
 #[track_caller]
 fn expect(policy: Value, expected: &[(Concern, &str)]) {
     let laptop = Laptop::with(&["git", "bash"]);
     laptop.file("opt/git", "", 0o755);
     laptop.link("local/git", "bin/git");
-    let findings = laptop.policy(policy).audit(&laptop.lookup());
+    let findings = audit(&laptop.policy(policy), &laptop.lookup());
     assert_eq!(findings.iter().map(|found| (found.concern, found.place.as_str())).collect::<Vec<_>>(), expected);
 }
 

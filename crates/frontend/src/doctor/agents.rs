@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use lend_daemon::Locations;
+use lend_daemon::hosts::ssh_config;
 use lend_protocol::client::{ListedKey, list_keys, query_extensions};
 use lend_protocol::control::control_path;
 use lend_protocol::extension;
 use serde::Serialize;
 
 use super::variable;
-use crate::Locations;
-use crate::hosts::ssh_config;
 
 /// Where each agent listens, under the home directory.
 const WELL_KNOWN: [(&str, &str); 8] = [

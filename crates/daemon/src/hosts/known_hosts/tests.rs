@@ -1,9 +1,10 @@
 use jiff::Timestamp;
+use lend_protocol::ssh::samples::{FOR_HOST, Pair, Terms, certificate, hashed_host};
+use lend_protocol::ssh::{HostKey, KnownHost};
 use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 
-use super::samples::{FOR_HOST, Pair, Terms, certificate, hashed_host};
-use super::seeded;
-use crate::ssh::{HostKey, KnownHost, KnownHosts, matches_patterns};
+use super::{KnownHosts, matches_patterns};
 
 const NOW: u64 = 1_000;
 
@@ -107,7 +108,7 @@ fn matches_by_definition(pattern: &[u8], host: &[u8]) -> bool {
 }
 
 proptest! {
-    #![proptest_config(seeded(2_048))]
+    #![proptest_config(Config { cases: 2_048, rng_seed: RngSeed::Fixed(22), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn patterns_match_as_defined(pattern in "[ab*?]{0,6}", host in "[ab]{0,7}") {

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::{HookEvent, InvalidEvent, ToolCall};
-use crate::extension::{ApproveRequest, Caller, MAX_DETAILS_BYTES, MAX_TITLE_BYTES};
-use crate::text::Text;
+use super::event::{HookEvent, InvalidEvent, ToolCall};
+use lend_protocol::extension::{ApproveRequest, Caller, MAX_DETAILS_BYTES, MAX_TITLE_BYTES};
+use lend_protocol::text::Text;
 
 const MAX_COMMAND_BYTES: usize = 16 << 10;
 /// Of a value with several lines, such as a file's contents.

@@ -6,20 +6,21 @@ mod reply;
 #[cfg(test)]
 mod tests;
 
-pub use event::{HookEvent, InvalidEvent, MAX_EVENT_BYTES, ToolCall};
+pub use event::{HookEvent, MAX_EVENT_BYTES};
 pub use reply::{Decision, HookReply};
 
-use crate::terms::words;
+use lend_protocol::terms::expected;
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-words! {
-    HookFormat {
-        ClaudeCode = "claude-code",
-        Codex = "codex",
-        Agy = "agy",
-        Pi = "pi",
-        ClaudeCompatible = "claude-compatible",
-        Json = "json",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case", const_into_str, parse_err_ty = String, parse_err_fn = expected::<Self>)]
+pub enum HookFormat {
+    ClaudeCode,
+    Codex,
+    Agy,
+    Pi,
+    ClaudeCompatible,
+    Json,
 }
 
 impl HookFormat {
@@ -27,7 +28,7 @@ impl HookFormat {
     pub const fn default_topic(self) -> Option<&'static str> {
         match self {
             Self::ClaudeCompatible | Self::Json => None,
-            _ => Some(self.as_str()),
+            _ => Some(self.into_str()),
         }
     }
 
@@ -35,7 +36,7 @@ impl HookFormat {
         match self {
             Self::ClaudeCode => "Claude Code",
             Self::Codex => "Codex",
-            Self::Agy | Self::Pi => self.as_str(),
+            Self::Agy | Self::Pi => self.into_str(),
             Self::ClaudeCompatible | Self::Json => "A coding agent",
         }
     }

@@ -1,7 +1,12 @@
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
+use strum::VariantArray;
 
+use super::event::InvalidEvent;
 use super::*;
-use crate::extension::{ApproveRequest, Caller};
+use lend_protocol::extension::{ApproveRequest, Caller};
 
 fn event(format: HookFormat, json: &Value) -> HookEvent {
     HookEvent::parse(format, json.to_string().as_bytes())
@@ -90,7 +95,7 @@ fn malformed_events_make_no_request() {
         br#"{"hook_event_name": "PreToolUse", "tool_name": 3}"#,
         huge.as_bytes(),
     ];
-    for (format, bytes) in HookFormat::ALL.iter().flat_map(|format| events.map(|bytes| (*format, bytes))) {
+    for (format, bytes) in HookFormat::VARIANTS.iter().flat_map(|format| events.map(|bytes| (*format, bytes))) {
         assert!(HookEvent::parse(format, bytes).request("topic", Caller::default()).is_err(), "{format}");
     }
     assert_eq!(HookEvent::parse(HookFormat::ClaudeCode, b"{").reply(&denial()).status, 2);
@@ -132,4 +137,20 @@ fn only_values_with_several_lines_are_shortened() {
 fn no_key_or_value_can_pose_as_the_command() {
     let details = request(json!({"Command": "ls", "a\nCommand": "ls", "b": "\nCommand: ls\0"})).unwrap().details;
     assert!(!details.lines().any(|line| line.starts_with("Command")), "{details}");
+}
+
+const HOOK: &str = r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}"#;
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_damaged_event_is_refused_or_read_back_the_same(place: Index, cut in 0..3_usize, added in "(?s).{0,3}") {
+        let (before, after) = HOOK.split_at(place.index(HOOK.len()));
+        let damaged = [before, &added, &after[cut.min(after.len())..]].concat();
+        let event = HookEvent::parse(HookFormat::ClaudeCode, damaged.as_bytes());
+        if let Ok(request) = event.request("topic", Caller::default()) {
+            assert_eq!(ApproveRequest::parse(&serde_json::to_vec(&request).unwrap()), Ok(request));
+        }
+    }
 }

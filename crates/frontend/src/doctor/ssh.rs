@@ -2,12 +2,12 @@
 
 use std::ffi::OsString;
 
+use lend_daemon::Locations;
+use lend_daemon::hosts::ssh_config::{self, Directive};
 use lend_protocol::text::Text;
 
 use super::Check;
 use super::agents::{is_lend, socket_named};
-use crate::Locations;
-use crate::hosts::ssh_config::{self, Directive};
 
 pub(super) fn check(locations: &Locations, environment: &[(OsString, OsString)]) -> Vec<Check> {
     let lines = ssh_config::read(&locations.home);

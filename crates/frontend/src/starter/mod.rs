@@ -4,12 +4,12 @@ mod tools;
 
 use std::collections::HashSet;
 
+use lend_policy::Lookup;
 use lend_protocol::ssh::Fingerprint;
 use lend_protocol::text::Text;
 use serde_json::json;
 
 use self::tools::{TOOLS, Tool};
-use crate::Lookup;
 
 const LEASE: &str = r#"{"duration": "10m", "uses": 50, "scope": "rule"}"#;
 

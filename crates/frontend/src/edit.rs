@@ -7,10 +7,9 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use lend_policy::{Approval, Policy, PolicyError, Program, RulePlace, file, read};
 use nix::unistd::{AccessFlags, access};
 use tempfile::NamedTempFile;
-
-use crate::{Approval, Policy, PolicyError, Program, RulePlace, file, read};
 
 const LEASE_USES: usize = 50;
 

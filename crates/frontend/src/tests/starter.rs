@@ -1,0 +1,28 @@
+use lend_protocol::ssh::Fingerprint;
+
+use super::Laptop;
+use crate::audit::audit;
+use crate::starter::Starter;
+
+#[test]
+fn the_first_policy_keeps_any_label_as_text_and_always_asks() {
+    let laptop = Laptop::with(&["gh", "kubectl", "aws"]);
+    let label = "\"}], \"default\": \"allow\" // */\n";
+    let keys = ["k", "k", "other"].map(|key| (Fingerprint::of(key.as_bytes()), label.into()));
+    let policy = laptop.policy(Starter::new(keys, &laptop.lookup()).text());
+    assert_eq!(policy.ruled_keys().count(), 2);
+    assert_eq!(
+        policy
+            .describe()
+            .iter()
+            .flat_map(|section| &section.rules)
+            .filter(|rule| rule.subject.contains(&label.replace('\n', "\\n")))
+            .count(),
+        2
+    );
+    assert_eq!(audit(&policy, &laptop.lookup()), []);
+    assert!(policy.commands.rules.iter().all(|rule| rule.flags.is_some() && rule.access.lease.is_some()));
+
+    let bare = Laptop::with(&[]);
+    assert_eq!(bare.policy(Starter::new([], &bare.lookup()).text()), bare.policy("{}"));
+}

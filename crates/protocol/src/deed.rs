@@ -1,0 +1,178 @@
+//! What a request would do, in the same words in a prompt, a status and the history.
+
+use std::path::Path;
+
+use crate::prompt::Span;
+use crate::record::{Kind, Record};
+use crate::terms::{Operation, Purpose};
+use crate::text::Text;
+
+/// The most of one name or command line that a sentence or a list shows. The facts have it whole.
+pub const SENTENCE_LIMIT: usize = 120;
+/// The requester picks a login name or namespace, and mustn't be able to write a sentence with it.
+const NAME_LIMIT: usize = 32;
+const GIT_NAMESPACE: &[u8] = b"git";
+
+/// A part is `None` where a record doesn't keep it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Deed {
+    /// A command line, already quoted.
+    Run(Option<Text>),
+    /// With no host, the destination isn't proven.
+    LogIn {
+        host: Option<Text>,
+        user: Option<Vec<u8>>,
+    },
+    /// An SSHSIG signature, with its namespace.
+    SignFor(Option<Vec<u8>>),
+    SignRaw,
+    /// A malformed request has no purpose, and neither has the record that a flood shares.
+    SignUnknown,
+    Manage(Option<Operation>),
+    Topic {
+        topic: Option<Text>,
+        title: Option<Text>,
+    },
+    Connect,
+}
+
+impl Deed {
+    pub fn of(record: &Record) -> Self {
+        let operation = record.operation.as_deref();
+        match record.kind {
+            Kind::Command => {
+                let program = || Some(Text::path(Path::new(record.executable.as_ref()?).file_name()?.as_ref()));
+                Self::Run(record.args.as_deref().map(Text::command_line).or_else(program))
+            }
+            Kind::SshSign => match operation.and_then(|purpose| purpose.parse().ok()) {
+                Some(Purpose::Ssh) => {
+                    let host = record.destination_name.as_ref().or(record.destination.as_ref());
+                    Self::LogIn { host: host.map(Text::new), user: None }
+                }
+                Some(Purpose::Sshsig) => Self::SignFor(None),
+                Some(Purpose::Raw) => Self::SignRaw,
+                None => Self::SignUnknown,
+            },
+            Kind::SshManagement => Self::Manage(operation.and_then(|operation| operation.parse().ok())),
+            Kind::Topic => Self::Topic { topic: operation.map(Text::new), title: None },
+            Kind::Connection => Self::Connect,
+        }
+    }
+
+    /// What follows "wants to".
+    pub fn phrase(&self) -> Vec<Span> {
+        let say = |words: &str| Span::plain(words);
+        let name = |name: &str| Span::strong(Text::new(name).shortened(SENTENCE_LIMIT));
+        match self {
+            Self::Run(command) => vec![say("run "), name(command.as_ref().map_or("an unknown command", Text::as_str))],
+            Self::LogIn { host, user } => {
+                let host = [say("log in to "), name(host.as_ref().map_or("an unverified host", Text::as_str))];
+                host.into_iter()
+                    .chain(user.iter().flat_map(|user| [say(" as "), Span::strong(short_name(user))]))
+                    .collect()
+            }
+            Self::SignFor(Some(namespace)) if namespace == GIT_NAMESPACE => {
+                vec![say("sign a "), name("git commit or tag")]
+            }
+            Self::SignFor(Some(namespace)) => vec![say("sign data for "), Span::strong(short_name(namespace))],
+            Self::SignFor(None) => vec![say("sign a "), name("commit, tag or file")],
+            Self::SignRaw => vec![say("sign "), name("raw data")],
+            Self::SignUnknown => vec![say("sign something")],
+            Self::Manage(operation) => {
+                let (action, rest) = management(*operation);
+                vec![name(action), say(rest)]
+            }
+            Self::Topic { topic, .. } => {
+                vec![say("go ahead with its "), name(topic.as_ref().map_or("unlisted", Text::as_str)), say(" request")]
+            }
+            Self::Connect => vec![say("connect")],
+        }
+    }
+
+    /// A few words for a list.
+    pub fn summary(&self) -> Text {
+        let summary = match self {
+            Self::Run(Some(command)) => return command.shortened(SENTENCE_LIMIT),
+            Self::Run(None) => "An unknown command".to_owned(),
+            Self::LogIn { host, user: Some(_) } => return Self::LogIn { host: host.clone(), user: None }.summary(),
+            Self::SignFor(Some(namespace)) if namespace != GIT_NAMESPACE => {
+                format!("Sign for {}", short_name(namespace))
+            }
+            Self::Topic { topic: Some(topic), title: Some(title) } => {
+                return Text::new(format!("{topic}: {title}")).shortened(SENTENCE_LIMIT);
+            }
+            Self::Topic { topic, .. } => {
+                format!("Approve: {}", topic.as_ref().map_or("an unlisted topic", Text::as_str))
+            }
+            Self::Connect => "Connection".to_owned(),
+            _ => {
+                let mut phrase: String = self.phrase().iter().map(|span| span.text.as_str()).collect();
+                phrase[..1].make_ascii_uppercase();
+                phrase
+            }
+        };
+        summary.into()
+    }
+}
+
+/// A name from signed data, quoted if it could pass for more than one word.
+pub fn quoted_name(name: &[u8]) -> Text {
+    str::from_utf8(name).map_or_else(|_| Text::new(format!("$'{}'", name.escape_ascii())), Text::argument)
+}
+
+/// As much of [`quoted_name`] as a sentence may hold.
+pub fn short_name(name: &[u8]) -> Text {
+    quoted_name(name).shortened(NAME_LIMIT)
+}
+
+/// The action, and how the sentence goes on.
+const fn management(operation: Option<Operation>) -> (&'static str, &'static str) {
+    match operation {
+        Some(Operation::AddKey) => ("add a key", " to your SSH agent"),
+        Some(Operation::RemoveKey) => ("remove a key", " from your SSH agent"),
+        Some(Operation::RemoveAllKeys) => ("remove all keys", " from your SSH agent"),
+        Some(Operation::Lock) => ("lock", " your SSH agent"),
+        Some(Operation::Unlock) => ("unlock", " your SSH agent"),
+        Some(Operation::AddProvider) => ("load a key provider", " into your SSH agent"),
+        Some(Operation::RemoveProvider) => ("remove a key provider", " from your SSH agent"),
+        None => ("change", " your SSH agent"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::State;
+
+    #[test]
+    fn each_deed_has_its_phrase_and_its_summary() {
+        let bytes = |name: &str| Some(name.as_bytes().to_vec());
+        for (deed, phrase, summary) in [
+            (Deed::Run(Some("gh pr".into())), "run *gh pr*", "gh pr"),
+            (Deed::LogIn { host: Some("vm".into()), user: bytes("a b") }, "log in to *vm* as *'a b'*", "Log in to vm"),
+            (Deed::LogIn { host: None, user: None }, "log in to *an unverified host*", "Log in to an unverified host"),
+            (Deed::SignFor(bytes("git")), "sign a *git commit or tag*", "Sign a git commit or tag"),
+            (Deed::SignFor(bytes("file")), "sign data for *file*", "Sign for file"),
+            (Deed::Manage(Some(Operation::Lock)), "*lock* your SSH agent", "Lock your SSH agent"),
+            (
+                Deed::Topic { topic: Some("ci".into()), title: Some("Go".into()) },
+                "go ahead with its *ci* request",
+                "ci: Go",
+            ),
+        ] {
+            let marked = |span: &Span| if span.strong { format!("*{}*", span.text) } else { span.text.to_string() };
+            assert_eq!(deed.phrase().iter().map(marked).collect::<String>(), phrase);
+            assert_eq!(deed.summary().as_str(), summary);
+        }
+    }
+
+    #[test]
+    fn a_signature_is_called_raw_only_when_it_was() {
+        let summary = |operation: Option<&str>| {
+            let record = Record::new("1".into(), Kind::SshSign, State::Denied, jiff::Timestamp::UNIX_EPOCH);
+            Deed::of(&Record { operation: operation.map(Into::into), ..record }).summary().to_string()
+        };
+        assert_eq!(summary(Some("raw")), "Sign raw data");
+        assert_eq!(summary(None), "Sign something");
+    }
+}
