@@ -38,7 +38,7 @@
 //! | lock the screen, or give a proof (Linux) | `Bus`, `Logind`, `Fprintd`, `Polkit` |
 //!
 //! A command gets the world's environment as it is when the command is made, so start the helpers that set
-//! variables before the daemon. The binaries under test are those beside the test: `cargo build` them first.
+//! variables before the daemon. The binaries under test are those beside the test.
 
 #[cfg(target_os = "linux")]
 pub mod app;

@@ -2,24 +2,12 @@
 
 use lend_tests::*;
 
-use crate::{JOURNAL, journalled_world, old_line};
+use crate::old_line;
 
-/// Written by release 0.1.0. Later releases must read it as it is, so it is never regenerated.
-const STORED: &str = include_str!("journal-0.1.0.jsonl");
+const STORED: &str = include_str!("../release/0.1.0/journal.jsonl");
 
 fn stored_records() -> Value {
     STORED.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
-}
-
-#[test]
-fn a_journal_of_the_first_release_is_read_with_nothing_lost() {
-    let world = journalled_world();
-    let file = world.file(JOURNAL, STORED);
-
-    let read = world.lend(&["history", "--file", JOURNAL, "--json"]).run().ok();
-    assert_eq!((read.json(), read.stderr.as_str()), (json!({"file": file, "history": stored_records()}), ""));
-    world.lend(&["history", "--file", JOURNAL]).run().ok().prints("git").prints("denied");
-    assert_eq!(json!(Daemon::start(&world, &[]).history()), stored_records());
 }
 
 #[test]

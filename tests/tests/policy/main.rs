@@ -5,7 +5,6 @@ mod doctor;
 mod explain;
 mod init;
 mod published;
-mod stored;
 
 use lend_tests::*;
 
