@@ -1,11 +1,15 @@
 # Each target installs the tools it needs, on Debian or on a Mac with Homebrew. See CONTRIBUTING.md.
 
-.PHONY: build test run bench dist check-mac fuzz
+.PHONY: build quick test run bench dist check-mac fuzz
 .NOTPARALLEL:
 
 # target/release/lend and target/release/lend-app
 build:
 	@scripts/build
+
+# Format, Clippy and the tests of the crates and the CLI, after each change
+quick:
+	@scripts/quick
 
 # Formats, lints, types, the macOS type check and every test
 test:

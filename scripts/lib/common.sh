@@ -35,6 +35,10 @@ quietly() {
   output=$("$@" 2>&1 </dev/null) || fail "$* failed:"$'\n'"$output"
 }
 
+clippy() {
+  cargo clippy --locked --workspace --all-targets --features lend-tests/bench,lend-app/bench "$@" -- -D warnings
+}
+
 host_target() {
   rustc --print host-tuple
 }
