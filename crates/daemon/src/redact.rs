@@ -8,8 +8,8 @@ use std::sync::Arc;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 use zeroize::Zeroizing;
 
-/// A shorter line of a value would match ordinary output.
-const SHORTEST_MASKED: usize = 8;
+/// In a value of several lines, a shorter one that is only punctuation, such as `},`, gives nothing away.
+const SHORTEST_PUNCTUATION: usize = 8;
 /// A line that grows this long is released without waiting for its end.
 const LONGEST_HELD: usize = 64 * 1024;
 
@@ -41,13 +41,8 @@ impl Redactor {
         let (mut lines, mut variable_of_line, mut masks) = (Vec::new(), Vec::new(), Vec::new());
         for (variable, (name, value)) in values.into_iter().enumerate() {
             masks.push(format!("[lend:{name}]"));
-            for line in value.split(|byte| *byte == b'\n') {
-                let line = line.strip_suffix(b"\r").unwrap_or(line);
-                if line.len() >= SHORTEST_MASKED {
-                    lines.push(line);
-                    variable_of_line.push(variable);
-                }
-            }
+            lines.extend(lines_to_mask(value));
+            variable_of_line.resize(lines.len(), variable);
         }
         let lines = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostLongest)
@@ -87,6 +82,14 @@ impl Redactor {
         self.values.mask(&self.held, cut, &mut self.progress, release);
         self.held.drain(..cut);
     }
+}
+
+fn lines_to_mask(value: &[u8]) -> Vec<&[u8]> {
+    let lines = value.split(|byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    let (telling, bare): (Vec<_>, Vec<_>) = lines.filter(|line| !line.is_empty()).partition(|line| {
+        line.len() >= SHORTEST_PUNCTUATION || line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+    });
+    if telling.is_empty() { bare } else { telling }
 }
 
 impl Values {
@@ -143,10 +146,17 @@ mod tests {
     }
 
     #[test]
-    fn each_long_enough_line_of_a_value_is_masked() {
-        let key = [("KEY", "12345678\r\n1234567\nsecond line\n")];
-        assert_eq!(whole(&key, "a 12345678 b\n1234567\nsecond line"), "a [lend:KEY] b\n1234567\n[lend:KEY]");
-        assert_eq!(whole(&[("PIN", "1234")], "1234\n56"), "1234\n56");
+    fn a_value_of_any_length_is_masked() {
+        for value in ["7", "123456", "!?", "é", "!?\n"] {
+            assert_eq!(whole(&[("PIN", value)], &format!("<{}>", value.trim())), "<[lend:PIN]>");
+        }
+        assert_eq!(whole(&[("NONE", "\n")], "a\n\nb"), "a\n\nb");
+    }
+
+    #[test]
+    fn each_line_of_a_value_is_masked_but_for_short_punctuation() {
+        let key = [("KEY", "{\r\nx\r\n\n-+-+-+-+\nsecond line\n}\n")];
+        assert_eq!(whole(&key, "{ x }\n\n-+-+-+-+\nsecond line"), "{ [lend:KEY] }\n\n[lend:KEY]\n[lend:KEY]");
     }
 
     #[test]

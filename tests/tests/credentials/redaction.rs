@@ -20,10 +20,18 @@ fn a_value_is_masked_on_both_streams_only_when_the_rule_says_so() {
 }
 
 #[test]
+fn a_short_value_is_masked() {
+    for value in ["493817", "7", "#!"] {
+        let daemon = daemon_injecting(&World::new(), value, true);
+        assert_eq!(sh(&daemon, r#"echo "code $TOKEN""#).run().ok().stdout, "code [lend:TOKEN]\n");
+    }
+}
+
+#[test]
 fn each_line_of_a_key_is_masked_even_when_indented() {
     let daemon = daemon_injecting(&World::new(), "first long line\r\nshort\r\nlast long line\r\n", true);
     let output = sh(&daemon, r#"printf %s "$TOKEN" | tr -d '\r' | sed 's/^/  /'"#).run().ok();
-    assert_eq!(output.stdout, "  [lend:TOKEN]\n  short\n  [lend:TOKEN]\n");
+    assert_eq!(output.stdout, "  [lend:TOKEN]\n  [lend:TOKEN]\n  [lend:TOKEN]\n");
 }
 
 #[test]
