@@ -106,6 +106,11 @@ pub struct Record {
 }
 
 impl Record {
+    /// Whether nobody allowed it and the person didn't deny it. A requester can make any number of these.
+    pub fn is_refusal(&self) -> bool {
+        self.allowed_by.is_none() && self.state != State::Completed && self.refusal != Some(RefusalCode::Denied)
+    }
+
     pub fn new(id: String, kind: Kind, state: State, started: Timestamp) -> Self {
         Self {
             id,

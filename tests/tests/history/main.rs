@@ -1,5 +1,6 @@
 //! Records, in memory and in the journal.
 
+mod budget;
 mod faults;
 mod files;
 mod records;

@@ -13,13 +13,16 @@ const LIMIT: usize = 8 << 20;
 fn four_processes_writing_across_a_rotation_lose_and_repeat_nothing() {
     let world = journalled_world();
     let rotated = format!("{JOURNAL}.1");
+    let topics = json!([{"name": "free", "approval": "none"}]);
+    world.policy(json!({"history": {"path": format!("~/{JOURNAL}")}, "approvals": {"topics": topics}}));
     world.file(&rotated, old_line("ancient", ""));
     let filler: String = (0..1000).map(|id| old_line(&format!("old{id}"), &"x".repeat(8200))).collect();
     assert!((50_000..150_000).contains(&(LIMIT - filler.len())), "the rotation must fall amid the writes");
     world.file(JOURNAL, filler);
     let daemons = ["a", "b", "c", "d"].map(|name| Daemon::start(&world, &["--socket", name, "--session", name]));
 
-    thread::scope(|scope| daemons.iter().for_each(|daemon| _ = scope.spawn(|| refuse(daemon, 250))));
+    let write = |mut client: Client| (0..250).for_each(|_| client.approve("free", "title").unwrap());
+    thread::scope(|scope| daemons.iter().for_each(|daemon| _ = scope.spawn(|| write(daemon.client()))));
     let histories = daemons.each_ref().map(|daemon| (daemon.status().session, daemon.history()));
     daemons.into_iter().for_each(|daemon| _ = daemon.stop().ok());
 

@@ -38,7 +38,8 @@ impl Backlog {
 
     pub fn push(&self, record: Arc<Record>) {
         let mut state = self.state();
-        if state.waiting.len() == MAX_WAITING {
+        // Refusals leave half of the room to other records.
+        if state.waiting.len() >= if record.is_refusal() { MAX_WAITING / 2 } else { MAX_WAITING } {
             state.dropped += 1;
             return;
         }

@@ -48,7 +48,7 @@ impl Journal {
         &self.path
     }
 
-    /// The last records of the current file, oldest first.
+    /// From the end of the current file, oldest first: up to `count` refusals, and up to `count` other records.
     pub fn latest(&self, count: usize) -> Vec<Record> {
         reader::latest(&self.path, count).inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default()
     }

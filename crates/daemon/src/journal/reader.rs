@@ -118,11 +118,22 @@ pub fn latest(path: &Path, count: usize) -> Result<Vec<Record>, JournalError> {
     loop {
         let (lines, is_whole_file) = last_lines(&file, length).map_err(JournalError::io("read", path))?;
         let Contents { mut records, warnings } = parse(&lines);
-        if records.len() >= count || is_whole_file || length >= MAX_MEBIBYTES << 20 {
+        if records.iter().filter(|record| !record.is_refusal()).count() >= count
+            || is_whole_file
+            || length >= MAX_MEBIBYTES << 20
+        {
             if !warnings.is_empty() {
                 tracing::warn!("skipped damaged lines in {}; `lend history --file` lists them", Text::path(path));
             }
-            return Ok(records.split_off(records.len().saturating_sub(count)));
+            let mut kept = [0, 0];
+            records.reverse();
+            records.retain(|record| {
+                let of_its_class = &mut kept[usize::from(record.is_refusal())];
+                *of_its_class += 1;
+                *of_its_class <= count
+            });
+            records.reverse();
+            return Ok(records);
         }
         length *= 4;
     }

@@ -1,4 +1,5 @@
 use std::fs::{self, Permissions};
+use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
@@ -11,7 +12,7 @@ use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
 use super::backlog::MAX_WAITING;
-use super::writer::MAX_FILE_SIZE;
+use super::writer::{MAX_FILE_SIZE, REFUSAL_ROOM};
 use super::*;
 
 fn place() -> (TempDir, PathBuf) {
@@ -28,6 +29,14 @@ fn open(path: &Path) -> (Journal, Receiver<()>) {
 fn record(id: impl ToString, padding: usize) -> Arc<Record> {
     let record = Record::new(id.to_string(), Kind::Command, State::Completed, jiff::Timestamp::UNIX_EPOCH);
     Arc::new(Record { args: Some(vec!["é".into(), "x".repeat(padding)]), ..record })
+}
+
+fn refusal(id: impl ToString, padding: usize) -> Arc<Record> {
+    Arc::new(Record { state: State::Denied, ..Record::clone(&record(id, padding)) })
+}
+
+fn write_all(path: &Path, records: impl IntoIterator<Item = Arc<Record>>) {
+    records.into_iter().for_each(|record| assert_eq!(writer::append(path, &[record]).unwrap(), 1));
 }
 
 fn line(id: &str) -> String {
@@ -89,6 +98,50 @@ fn a_file_fills_to_its_limit_and_no_further() {
     assert_eq!(fs::metadata(rotated_path(&path)).unwrap().len(), MAX_FILE_SIZE);
     assert_eq!(ids(&read(&rotated_path(&path)).unwrap().records), ["a", "b"]);
     assert_eq!(ids(&read(&path).unwrap().records), ["c"]);
+}
+
+#[test]
+fn refusals_of_any_size_replace_only_older_refusals_however_full_the_files_are() {
+    let filler = serde_json::to_string(&record("real", 100_000)).unwrap() + "\n";
+    for (real, padding, count) in [(75, 300_000, 8), (83, 300_000, 8), (83, 1_500_000, 2)] {
+        let (_home, path) = place();
+        files::create_directory(&path).unwrap();
+        files::open(&rotated_path(&path)).unwrap().write_all(filler.as_bytes()).unwrap();
+        files::open(&path).unwrap().write_all(filler.repeat(real).as_bytes()).unwrap();
+        write_all(&path, (1..=count).map(|id| refusal(id, padding)));
+
+        assert!(fs::read_to_string(rotated_path(&path)).unwrap() == filler);
+        let (refusals, others): (Vec<_>, Vec<_>) =
+            read(&path).unwrap().records.into_iter().partition(Record::is_refusal);
+        assert_eq!((others.len(), ids(&refusals).pop()), (real, Some(&*count.to_string())));
+        assert!(refusals.len() < count);
+        assert!(fs::metadata(&path).unwrap().len() <= MAX_FILE_SIZE + REFUSAL_ROOM.max(padding as u64 + 200));
+    }
+}
+
+#[test]
+fn a_file_full_of_refusals_is_thinned_for_another_record_and_keeps_what_it_cannot_read() {
+    let (_home, path) = place();
+    write_all(&path, [record("first", 0)]);
+    files::open(&path).unwrap().write_all(b"a note").unwrap();
+    write_all(&path, (0..8).map(|id| refusal(id, 1_000_000)).chain([record("last", 1_000_000)]));
+
+    let contents = read(&path).unwrap();
+    assert_eq!((ids(&contents.records), contents.warnings.len()), (vec!["first", "4", "5", "6", "7", "last"], 1));
+    assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 2);
+}
+
+#[test]
+fn refusals_leave_room_to_wait_and_to_be_among_the_latest() {
+    let (_home, path) = place();
+    let (journal, _) = open(&path);
+    chmod(&path, 0o400);
+    journal.append(record("before", 0));
+    (0..MAX_WAITING).for_each(|id| journal.append(refusal(id, 200)));
+    journal.append(record("after", 0));
+    chmod(&path, 0o600);
+    drop(journal);
+    assert_eq!(ids(&open(&path).0.latest(2)), ["before", "2045", "2046", "after"]);
 }
 
 #[test]
