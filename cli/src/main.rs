@@ -58,9 +58,6 @@ impl std::fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|word| word == lend_platform::REAPER_ARGUMENT) {
-        return lend_platform::run_reaper();
-    }
     match run(Cli::parse().command) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,

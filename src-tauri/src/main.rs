@@ -50,7 +50,7 @@ fn run() -> Result<(), Box<dyn Error>> {
 
     let program = std::env::current_exe()?.canonicalize()?.with_file_name("lend");
     // The shell's start-up files may move Lend's folders, and the app must use the ones that `lend` does.
-    let (environment, shell_problem) = runtime.block_on(login_shell::environment_or_own(&program));
+    let (environment, shell_problem) = runtime.block_on(login_shell::environment_or_own());
     let locations = Locations::from_environment_or(&environment)?;
     let Launch::First(socket) = runtime.block_on(instance::claim(&locations)) else { return Ok(()) };
     let lend = Lend::new(locations, program, environment);

@@ -9,7 +9,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::session::{self, own};
 use crate::state::{LendHandle, log_failure};
 
-/// Past this the reaper finishes the job.
+/// Past this the guards finish the job.
 const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Quits, after asking if that would end someone's work.

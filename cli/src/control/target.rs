@@ -18,7 +18,7 @@ pub struct TargetOptions {
     /// The session with this proxy socket
     #[arg(long, value_name = "PATH", conflicts_with = "all")]
     pub socket: Option<PathBuf>,
-    /// The default session, and those of every `lend ssh` and `lend run`
+    /// Every session that runs with this home directory
     #[arg(long)]
     pub all: bool,
 }

@@ -1,13 +1,13 @@
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 
 use lend_daemon::{Review, Reviewer, Unreachable};
-use lend_platform::Reaper;
+use lend_platform::ProcessGroup;
 use lend_protocol::prompt::{Answer, Prompt};
 use lend_protocol::text::Text;
 use tokio::io::AsyncReadExt;
-use tokio::process::{Child, Command};
+use tokio::process::Command;
 
 use crate::options::set_variable;
 
@@ -15,23 +15,16 @@ use crate::options::set_variable;
 const MAX_PROMPT_BYTES: usize = 100 << 10;
 const MAX_OUTPUT_BYTES: usize = 256;
 
-pub struct AskpassReviewer {
-    lend_program: PathBuf,
-}
+pub struct AskpassReviewer;
 
 impl AskpassReviewer {
-    pub fn new(lend_program: PathBuf) -> Self {
-        Self { lend_program }
-    }
-
     async fn ask(&self, program: &Path, text: &str) -> io::Result<Answer> {
-        // So that no dialog outlives a Lend that was killed.
-        let reaper = Reaper::start(&self.lend_program, &[], None)?;
         let mut command = Command::new(program);
         command.arg(text).env("SSH_ASKPASS_PROMPT", "confirm");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut group = reaper.spawn(command)?;
-        Ok(match output_on_success(&mut group.child).await.as_deref().map(<[u8]>::trim_ascii) {
+        let mut group = ProcessGroup::spawn(command)?;
+        group.started().await?;
+        Ok(match output_on_success(&mut group).await.as_deref().map(<[u8]>::trim_ascii) {
             Some(b"" | b"yes") => Answer::Once,
             Some(b"lease") => Answer::Lease,
             _ => Answer::Deny { note: None },
@@ -65,7 +58,7 @@ fn text(prompt: &Prompt) -> String {
 }
 
 /// Doesn't wait for the end of the output, which a background child may keep open.
-async fn output_on_success(child: &mut Child) -> Option<Vec<u8>> {
+async fn output_on_success(child: &mut ProcessGroup) -> Option<Vec<u8>> {
     let mut stdout = child.stdout.take()?;
     let (mut output, mut chunk, mut is_open) = (Vec::new(), [0; MAX_OUTPUT_BYTES + 1], true);
     while output.len() <= MAX_OUTPUT_BYTES {

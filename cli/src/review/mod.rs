@@ -14,7 +14,7 @@ use self::terminal::TerminalReviewer;
 
 pub fn reviewer(mode: ReviewMode, config: &SessionConfig, terminal: Option<&Terminal>) -> Arc<dyn Reviewer> {
     let terminal: Arc<dyn Reviewer> = Arc::new(TerminalReviewer::new(terminal));
-    let askpass: Arc<dyn Reviewer> = Arc::new(AskpassReviewer::new(config.lend_program.clone()));
+    let askpass: Arc<dyn Reviewer> = Arc::new(AskpassReviewer);
     match mode {
         ReviewMode::Terminal => terminal,
         ReviewMode::Askpass => askpass,

@@ -1,7 +1,6 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use anyhow::Context;
 use lend_daemon::{DEFAULT_APPROVAL_TIMEOUT, DEFAULT_COMMAND_TIMEOUT, Locations, SessionConfig};
 use lend_policy::PolicySource;
 
@@ -40,8 +39,7 @@ pub struct SessionOptions {
 impl SessionOptions {
     /// A session at the default socket, with the default upstream.
     pub fn config(&self, locations: Locations, policy: PolicySource, label: &str) -> anyhow::Result<SessionConfig> {
-        let lend_program = std::env::current_exe().context("can't find Lend's own executable")?;
-        let mut config = SessionConfig::new(locations, policy, lend_program);
+        let mut config = SessionConfig::new(locations, policy);
         config.label = self.session.as_deref().unwrap_or(label).to_owned();
         config.upstream = self.upstream.resolve(&config.locations)?;
         config.directory = self.directory.existing(&config.locations)?;

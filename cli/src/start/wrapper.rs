@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 
 use lend_daemon::{Placement, Session, SessionConfig};
+use lend_platform::Guard;
 use lend_protocol::text::Text;
 use nix::sys::signal::{Signal, kill, killpg, raise};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
@@ -47,10 +48,15 @@ impl Wrapper {
                 return if error.kind() == ErrorKind::NotFound { 127 } else { 126 };
             }
         };
+        let guard = Guard::over_process(child.as_raw());
+        if let Err(error) = &guard {
+            tracing::warn!("{program} would outlive a Lend that is killed: {error}");
+        }
         self.session.adopt_child(child.as_raw());
         on_start(&self.session, child.as_raw());
         let status = self.wait(child).await;
-        self.session.release_child(child.as_raw());
+        guard.into_iter().for_each(Guard::release);
+        self.session.release_child();
         status
     }
 

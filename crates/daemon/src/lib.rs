@@ -22,6 +22,6 @@ mod upstream;
 pub use approval::{AppReviewer, FirstAvailable, Review, ReviewMode, Reviewer, Unreachable};
 pub use error::StartError;
 pub use listener::{SocketFile, accept_own_user, listen};
-pub use locations::{Locations, create_private_directory, expand_home};
+pub use locations::{Locations, create_private_directory, expand_home, is_session_socket};
 pub use run::git_ssh_command;
 pub use session::{DEFAULT_APPROVAL_TIMEOUT, DEFAULT_COMMAND_TIMEOUT, Placement, Session, SessionConfig};

@@ -17,13 +17,19 @@ const ACCEPT_RETRY: Duration = Duration::from_millis(50);
 /// Removes its socket when dropped, unless another has taken its place.
 #[derive(Debug)]
 pub struct SocketFile {
-    path: PathBuf,
-    inode: u64,
+    pub(crate) path: PathBuf,
+    pub(crate) inode: u64,
+}
+
+impl SocketFile {
+    pub(crate) fn is_in_place(&self) -> bool {
+        self.path.symlink_metadata().is_ok_and(|metadata| metadata.ino() == self.inode)
+    }
 }
 
 impl Drop for SocketFile {
     fn drop(&mut self) {
-        if self.path.symlink_metadata().is_ok_and(|metadata| metadata.ino() == self.inode) {
+        if self.is_in_place() {
             let _ = fs::remove_file(&self.path);
         }
     }
@@ -59,7 +65,7 @@ fn remove_dead_socket(path: &Path) -> Result<(), StartError> {
     }
     match UnixStream::connect(path).map_err(|error| (error.kind(), error)) {
         Ok(_) => Err(StartError::InUse { path: path.to_owned(), holder: "another program".to_owned() }),
-        // The reaper of the daemon that crashed may get there first.
+        // The guard of the daemon that crashed may get there first.
         Err((ErrorKind::NotFound, _)) => Ok(()),
         Err((ErrorKind::ConnectionRefused, _)) => match fs::remove_file(path) {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(StartError::io("remove", path)(error)),

@@ -1,15 +1,19 @@
 //! Where Lend keeps its sockets and settings.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::DirBuilder;
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use lend_protocol::control::control_path;
+
 use crate::StartError;
 
 pub(crate) const SOCKET_NAME: &str = "agent.sock";
 pub(crate) const SESSION_PREFIX: &str = "session-";
+pub(crate) const LINK_PREFIX: &str = "live-";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Locations {
@@ -21,6 +25,15 @@ pub struct Locations {
 /// Reads a leading `~` where no shell has: in a file, a text field, or `--config=~/policy.json`.
 pub fn expand_home(path: &Path, home: &Path) -> PathBuf {
     path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| home.join(rest))
+}
+
+/// Whether this is a session's proxy socket or that of a lent command, whichever runtime directory it is in.
+pub fn is_session_socket(socket: &Path) -> bool {
+    let is_in_a_session_directory = |directory: &Path| {
+        has_prefix(directory, SESSION_PREFIX)
+            && directory.parent().is_some_and(|runtime| runtime.ends_with("lend") || runtime.ends_with(".lend"))
+    };
+    socket.exists() && socket.parent().is_some_and(is_in_a_session_directory) || control_path(socket).exists()
 }
 
 impl Locations {
@@ -62,16 +75,26 @@ impl Locations {
         self.config.join("settings.json")
     }
 
-    /// The default session's proxy socket, then each wrapper's, live or dead.
+    /// Holds a link to each session's proxy socket. Unlike the runtime directory, it is the same in every shell.
+    pub fn links(&self) -> PathBuf {
+        self.home.join(".lend")
+    }
+
+    /// Each proxy socket once, live or dead, the default session's first. An earlier Lend makes no link.
     pub fn session_sockets(&self) -> Vec<PathBuf> {
-        let entries = self.runtime.read_dir().into_iter().flatten().flatten();
-        let mut sockets: Vec<PathBuf> = entries
-            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(SESSION_PREFIX.as_bytes()))
-            .map(|entry| entry.path().join(SOCKET_NAME))
-            .collect();
-        sockets.sort();
-        sockets.insert(0, self.default_socket());
+        let linked = entries(&self.links(), LINK_PREFIX).filter_map(|link| link.read_link().ok());
+        let placed = entries(&self.runtime, SESSION_PREFIX).map(|directory| directory.join(SOCKET_NAME));
+        let mut sockets: Vec<PathBuf> = [self.default_socket()].into_iter().chain(linked).chain(placed).collect();
+        let mut seen = HashSet::new();
+        sockets.retain(|socket| seen.insert(socket.canonicalize().unwrap_or_else(|_| socket.clone())));
+        sockets[1..].sort();
         sockets
+    }
+
+    /// Makes both directories that sessions are found in.
+    pub fn prepare_to_find_sessions(&self) -> Result<(), StartError> {
+        self.prepare_runtime()?;
+        create_private_directory(&self.links()).map_err(StartError::io("make", &self.links()))
     }
 
     /// Makes the runtime directory, and insists that it is private.
@@ -91,6 +114,15 @@ impl Locations {
             Ok(())
         }
     }
+}
+
+fn entries(directory: &Path, prefix: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(move |path| has_prefix(path, prefix))
+}
+
+fn has_prefix(path: &Path, prefix: &str) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
 }
 
 pub fn create_private_directory(path: &Path) -> io::Result<()> {

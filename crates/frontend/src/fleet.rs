@@ -1,19 +1,39 @@
-//! Every session in the runtime directory, reached through its control socket.
+//! Every session that runs with this home, reached through its control socket.
 
 use std::collections::{HashMap, HashSet};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use futures_util::future::join_all;
 use lend_daemon::{Locations, StartError};
-use lend_protocol::control::{CALL_TIMEOUT, ControlError, ControlRequest, Status, Watch, call};
+use lend_protocol::control::{Action, CALL_TIMEOUT, ControlError, ControlRequest, Status, Watch, call};
 use lend_protocol::record::Record;
-use notify::Watcher;
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::io::AsyncReadExt;
+use tokio::net::UnixStream;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 
 /// Asks all at once, so that a session that hangs delays no other.
 pub async fn call_all(sockets: &[PathBuf], request: &ControlRequest) -> Vec<(PathBuf, Result<Status, ControlError>)> {
-    join_all(sockets.iter().map(|socket| async { (socket.clone(), call(socket, request, CALL_TIMEOUT).await) })).await
+    join_all(sockets.iter().map(|socket| async { (socket.clone(), call_one(socket, request).await) })).await
+}
+
+async fn call_one(socket: &Path, request: &ControlRequest) -> Result<Status, ControlError> {
+    match call(socket, request, CALL_TIMEOUT).await {
+        Err(ControlError::NotRunning) if request.action == Action::Pause && keeps_a_connection(socket).await => {
+            let problem = "it has no control socket, and may still be lending. End its process.";
+            Err(ControlError::Connect(io::Error::other(problem)))
+        }
+        reply => reply,
+    }
+}
+
+/// A connection makes a session notice that its control socket is gone, and end. An earlier or a stopped one doesn't.
+async fn keeps_a_connection(socket: &Path) -> bool {
+    let knock = async { UnixStream::connect(socket).await?.read_u8().await };
+    timeout(CALL_TIMEOUT, knock).await.map_or(true, |end| end.is_err_and(|error| error.kind() == ErrorKind::WouldBlock))
 }
 
 #[derive(Debug)]
@@ -28,30 +48,47 @@ pub enum Event {
 
 /// Follows the sessions there are now, and each that starts later, until the receiver is dropped.
 pub fn watch_all(locations: &Locations) -> Result<mpsc::Receiver<Event>, StartError> {
-    locations.prepare_runtime()?;
-    let (changed, directory_changes) = watch::channel(());
-    let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        // Listing the directory is itself an access.
-        if !event.is_ok_and(|event| event.kind.is_access()) {
-            changed.send_replace(());
-        }
-    })
-    .and_then(|mut watcher| watcher.watch(&locations.runtime, notify::RecursiveMode::NonRecursive).map(|()| watcher))
-    .map_err(|error| StartError::io("watch", &locations.runtime)(std::io::Error::other(error)))?;
-
+    let (changed, changes) = watch::channel(false);
+    let watcher = watch_directories(locations, changed.clone())?;
     let (events, receiver) = mpsc::channel(64);
     let locations = locations.clone();
     tokio::spawn(async move {
-        let _watcher = watcher;
         tokio::select! {
-            () = follow_directory(&locations, directory_changes, &events) => {}
+            () = follow_directories(&locations, changes, &events) => {}
+            () = renew(watcher, &locations, changed) => {}
             () = events.closed() => {}
         }
     });
     Ok(receiver)
 }
 
-async fn follow_directory(locations: &Locations, mut changes: watch::Receiver<()>, events: &mpsc::Sender<Event>) {
+/// `changed` is marked at each change, and is true while a watched directory has itself been removed or moved.
+fn watch_directories(locations: &Locations, changed: watch::Sender<bool>) -> Result<RecommendedWatcher, StartError> {
+    locations.prepare_to_find_sessions()?;
+    let directories = [locations.runtime.clone(), locations.links()];
+    let own = directories.clone();
+    let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| match event {
+        // Listing the directory is itself an access.
+        Ok(event) if event.kind.is_access() => {}
+        Ok(event) => changed.send_modify(|is_lost| *is_lost |= event.paths.iter().any(|path| own.contains(path))),
+        Err(_) => changed.send_modify(|_| ()),
+    });
+    let watcher = watcher.and_then(|mut watcher| {
+        directories.iter().try_for_each(|path| watcher.watch(path, RecursiveMode::NonRecursive)).map(|()| watcher)
+    });
+    watcher.map_err(|error| StartError::io("watch", &locations.runtime)(io::Error::other(error)))
+}
+
+/// A watch ends with its directory.
+async fn renew(mut watcher: RecommendedWatcher, locations: &Locations, changed: watch::Sender<bool>) {
+    while changed.subscribe().wait_for(|is_lost| *is_lost).await.is_ok() {
+        changed.send_replace(false);
+        watcher = watch_directories(locations, changed.clone()).unwrap_or(watcher);
+        changed.send_modify(|_| ());
+    }
+}
+
+async fn follow_directories(locations: &Locations, mut changes: watch::Receiver<bool>, events: &mpsc::Sender<Event>) {
     let mut followed = HashSet::new();
     let mut followers = JoinSet::new();
     loop {
@@ -69,7 +106,7 @@ async fn follow_directory(locations: &Locations, mut changes: watch::Receiver<()
 }
 
 /// Tries a dead socket again after each change to the directory, and returns its path once it is gone.
-async fn follow_socket(socket: PathBuf, mut changes: watch::Receiver<()>, events: mpsc::Sender<Event>) -> PathBuf {
+async fn follow_socket(socket: PathBuf, mut changes: watch::Receiver<bool>, events: mpsc::Sender<Event>) -> PathBuf {
     loop {
         changes.mark_unchanged();
         follow_session(&socket, &events).await;

@@ -4,22 +4,24 @@
 //! shared modules, so that it is tested on every system.
 
 mod child;
+mod group;
+mod guard;
 mod limits;
 #[cfg(any(target_os = "macos", test))]
 mod local_authentication;
 mod lock;
 mod process;
 mod proof;
-mod reaper;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
 mod system;
 
 pub use child::{attach_terminal, restore_limits};
+pub use group::ProcessGroup;
+pub use guard::{FileGuard, Guard};
 pub use limits::harden_daemon;
 pub use lock::LockState;
-pub use process::{Peer, elapsed_with_sleep, peer, process_session};
+pub use process::{Peer, elapsed_with_sleep};
 pub use proof::{Device, Proof, ProofError, system_device};
-pub use reaper::{ProcessGroup, REAPER_ARGUMENT, Reaper, run_reaper};
-pub use system::{keychain_password, process_path, watch_lock};
+pub use system::{keychain_password, peer, process_path, watch_lock};

@@ -1,27 +1,14 @@
 //! Facts about processes and time.
 
-use std::io;
 use std::time::Duration;
 
 use nix::time::clock_gettime;
-use nix::unistd::{Pid, getsid};
-use tokio::net::UnixStream;
 
+/// Who connected, as the kernel recorded it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Peer {
     pub uid: u32,
     pub pid: Option<i32>,
-}
-
-/// Who connected, as the kernel recorded it.
-pub fn peer(stream: &UnixStream) -> io::Result<Peer> {
-    let credentials = stream.peer_cred()?;
-    // A peer in another PID namespace is reported as 0, which other calls take to mean this process.
-    Ok(Peer { uid: credentials.uid(), pid: credentials.pid().filter(|pid| *pid > 0) })
-}
-
-pub fn process_session(pid: i32) -> Option<i32> {
-    (pid > 0).then(|| getsid(Some(Pid::from_raw(pid))).ok()).flatten().map(Pid::as_raw)
 }
 
 /// A clock that never goes back and, unlike `Instant`, runs while the machine sleeps.
@@ -31,7 +18,11 @@ pub fn elapsed_with_sleep() -> Duration {
 
 #[cfg(test)]
 mod tests {
+    use nix::unistd::Pid;
+    use tokio::net::UnixStream;
+
     use super::*;
+    use crate::peer;
 
     #[tokio::test]
     async fn a_peer_is_traced_to_its_program() {
@@ -41,10 +32,16 @@ mod tests {
         assert_eq!(crate::process_path(peer.pid.unwrap()), std::env::current_exe().unwrap().canonicalize().ok());
     }
 
+    #[tokio::test]
+    async fn a_peer_that_has_gone_still_has_a_user() {
+        let (near, _) = UnixStream::pair().unwrap();
+        assert_eq!(peer(&near).unwrap().uid, nix::unistd::geteuid().as_raw());
+    }
+
     #[test]
     fn no_process_has_no_facts() {
         for pid in [0, -1, i32::MAX] {
-            assert_eq!((process_session(pid), crate::process_path(pid)), (None, None));
+            assert_eq!(crate::process_path(pid), None);
         }
     }
 }

@@ -19,7 +19,7 @@ pub struct Launch<'a> {
 impl Launch<'_> {
     pub fn config(&self, settings: &Settings) -> Result<SessionConfig, String> {
         let locations = &self.lend.locations;
-        let mut config = SessionConfig::new(locations.clone(), self.policy(settings), self.lend.program.clone());
+        let mut config = SessionConfig::new(locations.clone(), self.policy(settings));
         config.environment = self.environment.to_vec();
         config.upstream =
             settings.upstream.as_deref().map(|path| self.absolute(path)).or_else(|| self.default_upstream());

@@ -2,11 +2,10 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use lend_platform::Reaper;
+use lend_platform::ProcessGroup;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, BufReader};
 
 use crate::main_window::Page;
@@ -21,8 +20,8 @@ const END: &[u8] = b"LEND_MARK=end";
 const SHELL_STATE: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 
 /// When the shell fails, the app's own variables and the cause.
-pub async fn environment_or_own(lend_program: &Path) -> (Vec<(OsString, OsString)>, Option<Problem>) {
-    match environment(lend_program).await {
+pub async fn environment_or_own() -> (Vec<(OsString, OsString)>, Option<Problem>) {
+    match environment().await {
         Ok(variables) => (variables, None),
         Err(cause) => {
             let detail = format!("{cause}\nCommands get the app's own PATH until Lend is opened again.");
@@ -32,7 +31,7 @@ pub async fn environment_or_own(lend_program: &Path) -> (Vec<(OsString, OsString
     }
 }
 
-async fn environment(lend_program: &Path) -> Result<Vec<(OsString, OsString)>, String> {
+async fn environment() -> Result<Vec<(OsString, OsString)>, String> {
     let Some(shell) = std::env::var_os("SHELL").filter(|shell| !shell.is_empty()) else {
         return Ok(std::env::vars_os().collect());
     };
@@ -42,12 +41,14 @@ async fn environment(lend_program: &Path) -> Result<Vec<(OsString, OsString)>, S
 
     // In a process session of its own, an interactive shell can't take over the terminal that started the app.
     let not_started = |error| failure(&format_args!("couldn't be started: {error}"));
-    let reaper = Reaper::start(lend_program, &[], None).map_err(not_started)?;
-    let mut group = reaper.spawn(command).map_err(not_started)?;
-    let output = group.child.stdout.take().ok_or_else(|| failure(&"has no output"))?;
-    match tokio::time::timeout(TIMEOUT, parse(BufReader::new(output))).await {
-        Ok(Some(variables)) => Ok(variables),
-        Ok(None) => Err(failure(&"ended without listing its variables")),
+    let mut group = ProcessGroup::spawn(command).map_err(not_started)?;
+    let output = group.stdout.take().ok_or_else(|| failure(&"has no output"))?;
+    let listing = async {
+        group.started().await.map_err(not_started)?;
+        parse(BufReader::new(output)).await.ok_or_else(|| failure(&"ended without listing its variables"))
+    };
+    match tokio::time::timeout(TIMEOUT, listing).await {
+        Ok(listed) => listed,
         Err(_) => Err(failure(&format_args!("took more than {} seconds to start", TIMEOUT.as_secs()))),
     }
 }

@@ -62,19 +62,3 @@ fn a_reader_and_a_deaf_command_do_not_survive_a_killed_daemon() {
     wait_for_end(grandchild);
     assert!(!world.default_socket().exists());
 }
-
-#[test]
-fn with_no_reaper_no_command_starts() {
-    let world = World::new();
-    let daemon = shell_daemon(&world, &[]);
-    let processes = world.command("ps", &["-A", "-o", "ppid=", "-o", "pid="]).run().ok().stdout;
-    let parent = format!("{} ", daemon.pid());
-    let only_child = processes.lines().find_map(|line| line.trim_start().strip_prefix(&parent));
-    let reaper = only_child.unwrap().trim().parse().unwrap();
-    signal(reaper, Signal::SIGKILL);
-    wait_for_end(reaper);
-
-    sh(&daemon, "touch ran").run().exits(125);
-    assert!(!world.path("ran").exists());
-    assert!(daemon.wait_for_records(1)[0].cause.as_ref().unwrap().contains("reaper"));
-}

@@ -177,7 +177,8 @@ fn no_control_command_follows_ssh_auth_sock() {
     }
     session.lend(&["revoke", &connection]).run().exits(1);
     for command in [&["reload"][..], &["pause", "--all"], &["status", "--all"]] {
-        assert_eq!(session.lend(command).run().says("no session is running").stdout, "");
+        let from_another_home = session.lend(command).env("HOME", laptop.world.path("other")).run();
+        assert_eq!(from_another_home.says("no session is running").stdout, "");
     }
     assert_eq!(client.list().len(), 1);
     assert_eq!(session.status().leases.len(), 1);

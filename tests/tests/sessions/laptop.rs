@@ -65,7 +65,8 @@ pub fn wrapper(world: &World, label: &str) -> (Process, Session) {
 }
 
 pub fn runtime_files(world: &World) -> Vec<PathBuf> {
-    std::fs::read_dir(world.runtime()).into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+    let entries = [world.runtime(), world.path(".lend")].into_iter().flat_map(std::fs::read_dir).flatten();
+    entries.map(|entry| entry.unwrap().path()).collect()
 }
 
 /// Waits for the terminal's `count`th prompt, and gives its code.

@@ -5,6 +5,8 @@ mod askpass;
 mod control;
 mod control_socket;
 mod exec;
+mod finding;
+mod guards;
 mod laptop;
 mod leases;
 mod manual;

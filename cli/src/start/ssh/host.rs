@@ -1,7 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use lend_daemon::Locations;
-use lend_protocol::control::control_path;
+use lend_daemon::{Locations, is_session_socket};
 use lend_protocol::ssh::HostName;
 
 use crate::options::set_variable;
@@ -17,7 +16,7 @@ impl HostConfig {
             Some("none") => return None,
             Some(value) => value.strip_prefix('$').map_or_else(|| Some(value.into()), set_variable)?,
         };
-        let is_lend = |socket: &Path| socket.starts_with(&locations.runtime) || control_path(socket).exists();
+        let is_lend = |socket: &Path| socket.starts_with(&locations.runtime) || is_session_socket(socket);
         let agent = std::path::absolute(agent).ok()?;
         if is_lend(&agent) || agent.canonicalize().is_ok_and(|file| is_lend(&file)) { default } else { Some(agent) }
     }

@@ -8,8 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use lend_daemon::Locations;
-use lend_protocol::control::control_path;
+use lend_daemon::{Locations, is_session_socket};
 use lend_protocol::text::Text;
 
 use self::arguments::Call;
@@ -97,7 +96,7 @@ impl Ssh {
     /// another policy, and be forwarded to git's host.
     fn is_git_in_a_session(&self) -> bool {
         self.arguments.starts_with(&GIT_OPTIONS.map(OsString::from))
-            && set_variable("SSH_AUTH_SOCK").is_some_and(|socket| control_path(socket.as_ref()).exists())
+            && set_variable("SSH_AUTH_SOCK").is_some_and(|socket| is_session_socket(socket.as_ref()))
     }
 
     async fn log_in(&self, client: &Client, host: &str) -> anyhow::Result<ExitCode> {

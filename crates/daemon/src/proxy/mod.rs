@@ -12,12 +12,11 @@ use lend_protocol::frame::{FrameReader, FrameWriter};
 use lend_protocol::message::EXTENSION_FAILURE;
 use lend_protocol::refusal::Refusal;
 use nix::sys::resource::{Resource, getrlimit};
-use tokio::net::UnixListener;
 use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 
 use crate::accept_own_user;
-use crate::session::Core;
+use crate::session::{Core, Sockets};
 
 const MAX_BUFFERED_BYTES: usize = 8 << 20;
 const MAX_CONNECTIONS: usize = 1024;
@@ -25,14 +24,17 @@ const MAX_CONNECTIONS: usize = 1024;
 const DESCRIPTORS_PER_CONNECTION: u64 = 4;
 
 /// Accepts for ever. `tasks` has each connection until it has closed.
-pub async fn serve(core: &Rc<Core>, listener: &UnixListener, tasks: &TaskTracker) {
+pub async fn serve(core: &Rc<Core>, sockets: &Sockets, tasks: &TaskTracker) {
     let budget = Arc::new(Semaphore::new(MAX_BUFFERED_BYTES));
     let descriptors = getrlimit(Resource::RLIMIT_NOFILE).map_or(u64::MAX, |(soft, _)| soft);
     let limit = (descriptors / DESCRIPTORS_PER_CONNECTION).min(MAX_CONNECTIONS as u64) as usize;
     // For connections that are only being told why not. With no room here, they are closed untold.
     let doorway = Arc::new(Semaphore::new(limit / 4));
     loop {
-        let (stream, peer) = accept_own_user(listener).await;
+        let (stream, peer) = accept_own_user(&sockets.proxy).await;
+        if let Err(cause) = sockets.check() {
+            return tracing::error!("{cause}");
+        }
         let (reader, writer) = stream.into_split();
         let (mut reader, writer) = (FrameReader::new(reader), FrameWriter::new(writer));
         reader.set_budget(Some(budget.clone()));

@@ -82,7 +82,7 @@ async fn run_reader(
     let mut command = Command::new(program);
     command.args(args).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     environment::place(&mut command, core, core.config.environment.iter().cloned().collect());
-    let reader = core.processes.spawn(command, lineage.clone());
+    let reader = core.processes.spawn(command, lineage.clone()).await;
     let mut reader =
         reader.map_err(|error| format!("the reader {} couldn't be started: {error}", program.display()))?;
 

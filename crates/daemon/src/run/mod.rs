@@ -57,7 +57,7 @@ pub async fn command(
     command.envs(secrets.iter().map(|(name, value)| (name, OsStr::from_bytes(value.expose()))));
     command.stdin(if grant.takes_stdin { Stdio::piped() } else { Stdio::null() });
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    let process = core.processes.spawn(command, lineage);
+    let process = core.processes.spawn(command, lineage).await;
     let mut process = process.map_err(|error| not_started(format!("the program couldn't be started: {error}")))?;
     let redactor = grant.redact.then(|| Redactor::new(secrets.iter().map(|(name, value)| (*name, value.expose()))));
     drop(secrets);

@@ -5,8 +5,8 @@ use std::pin::Pin;
 use std::process::ExitStatus;
 use std::task::{Context, Poll};
 
+use lend_platform::ProcessGroup;
 use tokio::io::{AsyncRead, ReadBuf};
-use tokio::process::Child;
 
 /// The most that a pipe can be made to hold. A background child could refill it for ever.
 const MAX_LEFT_IN_PIPE: usize = 1 << 20;
@@ -34,13 +34,13 @@ struct Pipe {
 
 /// A child's output and then its status. It doesn't wait for others who inherited the pipes.
 pub struct Output<'a> {
-    child: &'a mut Child,
+    child: &'a mut ProcessGroup,
     pipes: Vec<Pipe>,
     status: Option<ExitStatus>,
 }
 
 impl<'a> Output<'a> {
-    pub fn new(child: &'a mut Child) -> Self {
+    pub fn new(child: &'a mut ProcessGroup) -> Self {
         let pipe = |channel, source| Pipe { channel, source, read_since_exit: 0 };
         let stdout = child.stdout.take().map(|source| pipe(Channel::Stdout, Box::new(source) as Box<dyn Source>));
         let stderr = child.stderr.take().map(|source| pipe(Channel::Stderr, Box::new(source)));

@@ -1,16 +1,16 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io;
-use std::sync::Arc;
 
-use lend_platform::{ProcessGroup, Reaper};
-use tokio::process::{Child, Command};
+use lend_platform::ProcessGroup;
+use nix::unistd::{Pid, getsid};
+use tokio::process::Command;
 
 use crate::provenance::Provenance;
 
 /// The commands and secret readers that a session is running, each by the ID of its process session.
+#[derive(Default)]
 pub struct Processes {
-    reaper: Arc<Reaper>,
     lineages: RefCell<HashMap<i32, Provenance>>,
 }
 
@@ -21,25 +21,23 @@ pub struct Process<'a> {
 }
 
 impl Processes {
-    pub fn new(reaper: Arc<Reaper>) -> Self {
-        Self { reaper, lineages: RefCell::default() }
-    }
-
-    pub fn spawn(&self, command: Command, lineage: Provenance) -> io::Result<Process<'_>> {
-        let group = self.reaper.spawn(command)?;
+    pub async fn spawn(&self, command: Command, lineage: Provenance) -> io::Result<Process<'_>> {
+        let group = ProcessGroup::spawn(command)?;
         self.lineages.borrow_mut().insert(group.id(), lineage);
-        Ok(Process { owner: self, group })
+        let mut process = Process { owner: self, group };
+        process.group.started().await?;
+        Ok(process)
     }
 
     /// Who asked for the command that this process is part of.
     pub fn lineage_of(&self, pid: i32) -> Option<Provenance> {
-        self.lineages.borrow().get(&lend_platform::process_session(pid)?).cloned()
+        self.lineages.borrow().get(&getsid(Some(Pid::from_raw(pid))).ok()?.as_raw()).cloned()
     }
 }
 
 impl Process<'_> {
-    pub fn child(&mut self) -> &mut Child {
-        &mut self.group.child
+    pub fn child(&mut self) -> &mut ProcessGroup {
+        &mut self.group
     }
 }
 

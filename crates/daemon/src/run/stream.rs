@@ -2,6 +2,7 @@
 
 use std::os::unix::process::ExitStatusExt;
 
+use lend_platform::ProcessGroup;
 use lend_protocol::extension::{self, MAX_STREAM_DATA};
 use lend_protocol::frame::{FrameError, FrameReader, FrameWriter};
 use lend_protocol::message::{STDERR, STDIN, STDIN_END, STDOUT, STREAM_START};
@@ -9,7 +10,7 @@ use lend_protocol::refusal::RefusalCode;
 use lend_protocol::wire::Malformed;
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
-use tokio::process::{Child, ChildStdin};
+use tokio::process::ChildStdin;
 
 use super::output::{Channel, Event, Output};
 use crate::redact::Redactor;
@@ -32,7 +33,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Each direction moves one frame at a time and waits for its sink, which is the back-pressure.
-    pub(super) async fn relay(&mut self, child: &mut Child, redactor: Option<Redactor>) -> Result<u32, Stop> {
+    pub(super) async fn relay(&mut self, child: &mut ProcessGroup, redactor: Option<Redactor>) -> Result<u32, Stop> {
         self.has_started = true;
         // The limit on running commands bounds these frames, so a flood of requests can't starve them.
         self.reader.set_budget(None);

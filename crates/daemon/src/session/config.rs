@@ -31,8 +31,6 @@ pub struct SessionConfig {
     pub environment: Vec<(OsString, OsString)>,
     pub approval_timeout: Duration,
     pub command_timeout: Duration,
-    /// The `lend` binary, which is run as the reaper.
-    pub lend_program: PathBuf,
     /// The names that `lend ssh` knows its host by, to try against hashed `known_hosts` lines.
     pub target_names: Vec<HostName>,
     pub known_hosts_files: Vec<PathBuf>,
@@ -42,7 +40,7 @@ pub struct SessionConfig {
 
 impl SessionConfig {
     /// The default session, with this process's environment and no upstream.
-    pub fn new(locations: Locations, policy: PolicySource, lend_program: PathBuf) -> Self {
+    pub fn new(locations: Locations, policy: PolicySource) -> Self {
         Self {
             label: "default".to_owned(),
             placement: Placement::Default,
@@ -52,7 +50,6 @@ impl SessionConfig {
             environment: std::env::vars_os().collect(),
             approval_timeout: DEFAULT_APPROVAL_TIMEOUT,
             command_timeout: DEFAULT_COMMAND_TIMEOUT,
-            lend_program,
             target_names: Vec::new(),
             known_hosts_files: Vec::new(),
             start_despite_errors: false,

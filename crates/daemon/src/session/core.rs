@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
-use lend_platform::{LockState, Reaper};
+use lend_platform::LockState;
 use lend_policy::PolicySource;
 use lend_protocol::control::Status;
 use lend_protocol::ssh::{Fingerprint, HostKey, KnownHost};
@@ -50,7 +50,6 @@ impl Core {
         socket: PathBuf,
         reviewer: Arc<dyn Reviewer>,
         lock: watch::Receiver<LockState>,
-        reaper: Arc<Reaper>,
         wrapper: Arc<Wrapper>,
     ) -> Result<Self, StartError> {
         let id = random::<ID_LENGTH>()?.map(|byte| char::from(ID_ALPHABET[usize::from(byte % 32)]));
@@ -60,7 +59,7 @@ impl Core {
         Ok(Self {
             approver: Approver::new(reviewer, lend_platform::system_device(), config.approval_timeout, socket.clone()),
             upstream: Rc::new(Upstream::new(config.upstream.clone(), random()?, ledger.change_marker())),
-            processes: Processes::new(reaper),
+            processes: Processes::default(),
             ended: CancellationToken::new(),
             policy_error: RefCell::new(None),
             policy_loaded: Cell::new(None),

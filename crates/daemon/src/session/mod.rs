@@ -10,18 +10,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 
-use lend_platform::Reaper;
 use tokio::sync::oneshot;
 
 pub use self::config::{DEFAULT_APPROVAL_TIMEOUT, DEFAULT_COMMAND_TIMEOUT, Placement, SessionConfig};
 pub use self::core::Core;
+pub use self::sockets::Sockets;
 use crate::{Reviewer, StartError};
 
 /// A running session. It has a thread to itself, so its state needs no locks and its steps can't race.
 /// Dropping it starts the same clean end that [`Session::stop`] waits for.
 pub struct Session {
     socket: PathBuf,
-    reaper: Arc<Reaper>,
     wrapper: Arc<Wrapper>,
     keep_running: oneshot::Sender<()>,
     stopped: oneshot::Receiver<()>,
@@ -57,25 +56,23 @@ impl Session {
             }
         });
         thread.map_err(failed)?;
-        let (socket, reaper) = started.await.map_err(|_| failed(io::Error::other("its thread ended")))??;
-        Ok(Self { socket, reaper, wrapper, keep_running, stopped })
+        let socket = started.await.map_err(|_| failed(io::Error::other("its thread ended")))??;
+        Ok(Self { socket, wrapper, keep_running, stopped })
     }
 
     pub fn socket(&self) -> &Path {
         &self.socket
     }
 
-    /// The wrapper's child, which the reaper ends if this process dies first.
+    /// The wrapper's child.
     pub fn adopt_child(&self, pid: i32) {
         self.wrapper.child.store(pid, Ordering::SeqCst);
-        self.reaper.adopt(pid);
     }
 
     /// Call it once the child has been waited for: its pid may then go to any process.
-    pub fn release_child(&self, pid: i32) {
+    pub fn release_child(&self) {
         self.wrapper.child.store(0, Ordering::SeqCst);
         self.wrapper.trusted_ssh.store(0, Ordering::SeqCst);
-        self.reaper.release(pid);
     }
 
     /// Only for an ssh that binds each connection it makes to this socket: OpenSSH 8.9 or later, with

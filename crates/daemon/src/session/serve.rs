@@ -5,8 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lend_platform::Reaper;
-use lend_protocol::control::control_path;
+use lend_platform::ProcessGroup;
 use tokio::sync::oneshot;
 use tokio_util::task::TaskTracker;
 
@@ -22,20 +21,18 @@ pub(super) async fn run(
     config: SessionConfig,
     reviewer: Arc<dyn Reviewer>,
     wrapper: Arc<Wrapper>,
-    report_start: oneshot::Sender<Result<(PathBuf, Arc<Reaper>), StartError>>,
+    report_start: oneshot::Sender<Result<PathBuf, StartError>>,
     stop: oneshot::Receiver<()>,
 ) {
-    let (core, sockets, reaper) = match start(config, reviewer, wrapper).await {
+    let (core, sockets) = match start(config, reviewer, wrapper).await {
         Ok(started) => started,
         Err(error) => return drop(report_start.send(Err(error))),
     };
-    // Tells watchers that the session now answers. Its socket appears too early for that, and maybe too deep.
-    drop(tempfile::NamedTempFile::with_prefix_in(".ready-", &core.config.locations.runtime));
-    let _ = report_start.send(Ok((core.socket.clone(), reaper.clone())));
+    let _ = report_start.send(Ok(core.socket.clone()));
 
     let (connections, watchers) = (TaskTracker::new(), TaskTracker::new());
     tokio::select! {
-        () = proxy::serve(&core, &sockets.proxy, &connections) => {}
+        () = proxy::serve(&core, &sockets, &connections) => {}
         () = control::serve(&core, &sockets.control, &watchers) => {}
         _ = stop => {}
     }
@@ -48,24 +45,21 @@ pub(super) async fn run(
     connections.close();
     watchers.close();
     let farewell = tokio::time::timeout(FAREWELL, async { tokio::join!(connections.wait(), watchers.wait()) });
-    let _ = tokio::join!(farewell, reaper.settle());
+    let _ = tokio::join!(farewell, ProcessGroup::all_ended());
 }
 
 async fn start(
     config: SessionConfig,
     reviewer: Arc<dyn Reviewer>,
     wrapper: Arc<Wrapper>,
-) -> Result<(Rc<Core>, Sockets, Arc<Reaper>), StartError> {
+) -> Result<(Rc<Core>, Sockets), StartError> {
     lend_platform::harden_daemon();
     if !config.directory.is_dir() {
         return Err(StartError::unusable(&config.directory, "isn't a directory, so commands can't run in it."));
     }
     let lock = lend_platform::watch_lock().await;
     let sockets = Sockets::open(&config).await?;
-    let paths = [sockets.path.clone(), control_path(&sockets.path)];
-    let reaper = Reaper::start(&config.lend_program, &paths, sockets.directory());
-    let reaper = Arc::new(reaper.map_err(StartError::io("start the reaper,", &config.lend_program))?);
-    let core = Core::new(config, sockets.path.clone(), reviewer, lock, reaper.clone(), wrapper)?;
+    let core = Core::new(config, sockets.path.clone(), reviewer, lock, wrapper)?;
 
     if let Err(error) = core.load_policy() {
         if !core.config.start_despite_errors {
@@ -82,5 +76,5 @@ async fn start(
         }
         core.upstream.fail_as_loop();
     }
-    Ok((Rc::new(core), sockets, reaper))
+    Ok((Rc::new(core), sockets))
 }

@@ -1,20 +1,26 @@
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
+//! The files through which a session is used, found and controlled.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use lend_platform::FileGuard;
 use lend_protocol::control::{self, Action, control_path};
 use lend_protocol::text::Text;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 use tokio::net::UnixListener;
 
 use super::{Placement, SessionConfig};
-use crate::locations::{SESSION_PREFIX, SOCKET_NAME, create_private_directory};
+use crate::locations::{LINK_PREFIX, SESSION_PREFIX, SOCKET_NAME, create_private_directory};
 use crate::{SocketFile, StartError, listen};
 
-/// A session's two sockets. Dropping it removes them, before it stops listening.
+/// Dropping it removes the files, before it stops listening.
 pub struct Sockets {
-    _files: [SocketFile; 2],
-    directory: Option<TempDir>,
+    _proxy_file: SocketFile,
+    control_file: SocketFile,
+    link: NamedTempFile<()>,
+    directory: TempDir,
+    _guard: FileGuard,
     pub path: PathBuf,
     pub proxy: UnixListener,
     pub control: UnixListener,
@@ -22,22 +28,20 @@ pub struct Sockets {
 
 impl Sockets {
     pub async fn open(config: &SessionConfig) -> Result<Self, StartError> {
-        let runtime = &config.locations.runtime;
-        config.locations.prepare_runtime()?;
-        let mut directory = None;
+        let locations = &config.locations;
+        let (runtime, links) = (&locations.runtime, locations.links());
+        locations.prepare_to_find_sessions()?;
+        let private = Permissions::from_mode(0o700);
+        let directory = tempfile::Builder::new().prefix(SESSION_PREFIX).permissions(private).tempdir_in(runtime);
+        let directory = directory.map_err(StartError::io("make a directory in", runtime))?;
         let path = match &config.placement {
-            Placement::Default => config.locations.default_socket(),
+            Placement::Default => locations.default_socket(),
+            Placement::Temporary => directory.path().join(SOCKET_NAME),
             Placement::At(path) => {
                 let path = std::path::absolute(path).map_err(StartError::io("find", path))?;
                 let parent = path.parent().unwrap_or(&path);
                 create_private_directory(parent).map_err(StartError::io("make", parent))?;
                 path
-            }
-            Placement::Temporary => {
-                let mut builder = tempfile::Builder::new();
-                let made =
-                    builder.prefix(SESSION_PREFIX).permissions(Permissions::from_mode(0o700)).tempdir_in(runtime);
-                directory.insert(made.map_err(StartError::io("make a directory in", runtime))?).path().join(SOCKET_NAME)
             }
         };
         let (proxy, proxy_file) = match listen_async(&path) {
@@ -47,11 +51,29 @@ impl Sockets {
             other => other?,
         };
         let (control, control_file) = listen_async(&control_path(&path))?;
-        Ok(Self { _files: [proxy_file, control_file], directory, path, proxy, control })
+        // Last, since its appearance tells those who follow sessions that this one will answer.
+        let link = tempfile::Builder::new().prefix(LINK_PREFIX).make_in(&links, |link| symlink(&path, link));
+        let link = link.map_err(StartError::io("make a link in", &links))?;
+        let sockets = [&proxy_file, &control_file].map(|file| (file.path.as_path(), file.inode));
+        let guard = FileGuard::start(directory.path(), link.path(), sockets).map_err(StartError::io("guard", &path))?;
+        Ok(Self { _proxy_file: proxy_file, control_file, link, directory, _guard: guard, path, proxy, control })
     }
 
-    pub fn directory(&self) -> Option<&Path> {
-        self.directory.as_ref().map(TempDir::path)
+    /// Private to this session, and removed with all that it holds.
+    pub fn directory(&self) -> &Path {
+        self.directory.path()
+    }
+
+    /// Whether a pause can still find and reach this session. If not, it must stop lending.
+    pub fn check(&self) -> Result<(), String> {
+        let lost = if !self.control_file.is_in_place() {
+            &self.control_file.path
+        } else if !fs::read_link(self.link.path()).is_ok_and(|target| target == self.path) {
+            self.link.path()
+        } else {
+            return Ok(());
+        };
+        Err(format!("{} was removed or replaced, so a pause could no longer reach the session", Text::path(lost)))
     }
 }
 

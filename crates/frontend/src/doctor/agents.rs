@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use lend_daemon::Locations;
 use lend_daemon::hosts::ssh_config;
+use lend_daemon::{Locations, is_session_socket};
 use lend_protocol::client::{ListedKey, list_keys, query_extensions};
-use lend_protocol::control::control_path;
 use lend_protocol::extension;
 use serde::Serialize;
 
@@ -90,7 +89,7 @@ pub(super) fn socket_named(
 }
 
 pub(super) fn is_lend(socket: &Path, locations: &Locations) -> bool {
-    socket.starts_with(&locations.runtime) || is_socket(&control_path(&socket.canonicalize().unwrap_or(socket.into())))
+    socket.starts_with(&locations.runtime) || is_session_socket(&socket.canonicalize().unwrap_or(socket.into()))
 }
 
 fn is_socket(path: &Path) -> bool {

@@ -6,12 +6,18 @@ mod fprintd;
 mod logind;
 mod polkit;
 
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 
+use nix::fcntl::{OFlag, open};
 use nix::libc;
-use nix::sys::resource::{Resource, getrlimit};
+use nix::sys::stat::Mode;
 use nix::time::ClockId;
+use tokio::net::UnixStream;
 use zeroize::Zeroizing;
+
+use crate::Peer;
 
 pub use device::SystemDevice;
 pub use logind::watch_lock;
@@ -28,14 +34,31 @@ pub fn keychain_password(_service: &str, _account: &str) -> Result<Zeroizing<Vec
     Err("the Keychain exists only on macOS; on Linux use a secret_reader such as secret-tool".to_owned())
 }
 
-/// Covers every descriptor but the standard three. Runs between fork and exec.
+pub fn peer(stream: &UnixStream) -> io::Result<Peer> {
+    let credentials = stream.peer_cred()?;
+    // A peer in another PID namespace is reported as 0, which other calls take to mean this process.
+    Ok(Peer { uid: credentials.uid(), pid: credentials.pid().filter(|pid| *pid > 0) })
+}
+
+/// Above every open descriptor. Runs between fork and exec.
+pub fn descriptor_table_size() -> Option<i32> {
+    let file = open(c"/proc/self/status", OFlag::O_RDONLY, Mode::empty()).ok()?;
+    let mut status = [0; 512];
+    nix::unistd::read(file, &mut status).ok()?;
+    let size = status.split(|byte| *byte == b'\n').find_map(|line| line.strip_prefix(b"FDSize:\t"))?;
+    str::from_utf8(size).ok()?.parse().ok()
+}
+
+/// Has the kernel KILL `target` once every holder of this pipe has died. 0 is no target. Runs between fork and exec.
+///
+/// Whichever end closes first signals the other's owner, which is kept by identity and not by number.
 #[allow(unsafe_code)]
-pub fn close_all_on_exec() {
-    // SAFETY: close_range takes three integers, and with this flag it closes nothing yet.
-    let result = unsafe { libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, libc::CLOSE_RANGE_CLOEXEC) };
-    // Kernels before 5.11 lack it.
-    if result != 0 {
-        let limit = getrlimit(Resource::RLIMIT_NOFILE).ok().and_then(|(soft, _)| soft.try_into().ok());
-        (3..limit.unwrap_or(1 << 20)).for_each(crate::child::close_on_exec);
+pub fn aim_tripwire((reader, writer): &(PipeReader, PipeWriter), target: i32) {
+    const F_SETSIG: libc::c_int = 10;
+    for end in [reader.as_raw_fd(), writer.as_raw_fd()] {
+        for (setting, value) in [(F_SETSIG, libc::SIGKILL), (libc::F_SETOWN, target), (libc::F_SETFL, libc::O_ASYNC)] {
+            // SAFETY: the descriptor is open, and each setting takes an integer, not a pointer.
+            unsafe { libc::fcntl(end, setting, value) };
+        }
     }
 }

@@ -6,13 +6,17 @@ mod device;
 mod iokit;
 
 use std::ffi::OsStr;
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use nix::libc;
 use nix::time::ClockId;
 use security_framework::passwords::{PasswordOptions, generic_password};
+use tokio::net::UnixStream;
 use zeroize::Zeroizing;
+
+use crate::Peer;
 
 pub use console::watch_lock;
 pub use device::SystemDevice;
@@ -38,14 +42,18 @@ pub fn keychain_password(service: &str, account: &str) -> Result<Zeroizing<Vec<u
         .map_err(|error| format!("the Keychain answered: {error}"))
 }
 
-/// Covers every descriptor but the standard three. Runs between fork and exec.
-pub fn close_all_on_exec() {
+/// The user is recorded at the connection, but the process is known only while it is still connected.
+pub fn peer(stream: &UnixStream) -> io::Result<Peer> {
+    let (uid, _) = nix::unistd::getpeereid(stream)?;
+    Ok(Peer { uid: uid.as_raw(), pid: stream.peer_cred().ok().and_then(|peer| peer.pid()).filter(|pid| *pid > 0) })
+}
+
+/// Above every open descriptor. Runs between fork and exec.
+pub fn descriptor_table_size() -> Option<i32> {
     // SAFETY: with no buffer, this system call only returns the size of one that fits the whole descriptor table.
     let bytes = unsafe { libc::proc_pidinfo(libc::getpid(), libc::PROC_PIDLISTFDS, 0, std::ptr::null_mut(), 0) };
-    let table_size = match bytes / libc::PROC_PIDLISTFD_SIZE {
-        // SAFETY: it takes no argument and only reads a limit.
-        ..=0 => unsafe { libc::getdtablesize() },
-        entries => entries,
-    };
-    (3..table_size).for_each(crate::child::close_on_exec);
+    Some(bytes / libc::PROC_PIDLISTFD_SIZE).filter(|entries| *entries > 0)
 }
+
+/// macOS can't choose the signal that a pipe sends, so a command there relies on its guard.
+pub fn aim_tripwire(_: &(PipeReader, PipeWriter), _target: i32) {}

@@ -1,4 +1,4 @@
-//! The memory, descriptors and wake-ups of `lend agent` and its reaper.
+//! The memory, descriptors and wake-ups of `lend agent` and its guards.
 
 use std::thread;
 use std::time::Duration;
@@ -26,7 +26,7 @@ pub fn measure(scale: Scale) {
     let family = Family::of(daemon.pid());
     assert!(daemon.status().lease_tracking);
 
-    megabytes("`lend agent` and its reaper: PSS when idle", family.megabytes(), 10.0);
+    megabytes("`lend agent` and its guards: PSS when idle", family.megabytes(), 10.0);
     let peak = thread::scope(|scope| {
         let streams =
             scope.spawn(|| ends.download(&mut daemon.exec(&["source"])) + ends.upload(&mut daemon.exec(&["sink"])));
