@@ -14,11 +14,14 @@ use super::{caller, waiting};
 
 /// Lend refused or failed, so the status isn't the command's.
 const LEND_FAILED: u8 = 125;
+/// As a shell reports a local command that SIGPIPE has ended.
+const PIPE_CLOSED: u8 = 141;
 
 /// Run a command on the laptop, from a remote machine
 ///
 /// Stdin, stdout and stderr are streamed; stdin that is a terminal counts as empty. The command sees the laptop's
-/// files, not this machine's. The exit status is the command's, or 125 when Lend refused or failed.
+/// files, not this machine's. The exit status is the command's, 125 when Lend refused or failed, or 141
+/// when stdout was closed first, which ends the command.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lend exec --reason 'Review the fix' -- gh pr view 123 --repo acme/api")]
 pub struct Arguments {
@@ -40,7 +43,7 @@ pub async fn run(arguments: Arguments) -> ExitCode {
     };
     match execute(&arguments.socket, &request).await {
         Ok(status) => ExitCode::from(u8::try_from(status).unwrap_or(u8::MAX)),
-        Err(ClientError::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(ClientError::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::from(PIPE_CLOSED),
         Err(error) => {
             let _ = writeln!(io::stderr(), "lend: {}", explain(&error, &request.args));
             ExitCode::from(LEND_FAILED)

@@ -38,10 +38,10 @@ fn input_that_never_ends_does_not_delay_the_exit() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_command_and_is_no_error() {
+fn a_closed_pipe_ends_the_command_silently_with_the_status_of_sigpipe() {
     let laptop = Laptop::trusting();
     let script = "{ lend exec -- yes; echo \"status $?\" >&2; } | head -n 1";
-    assert_eq!(laptop.daemon.command("sh", &["-c", script]).run().ok().stderr, "status 0\n");
+    assert_eq!(laptop.daemon.command("sh", &["-c", script]).run().ok().stderr, "status 141\n");
     assert_eq!(laptop.daemon.wait_for_records(1)[0].state, State::Cancelled);
 }
 
