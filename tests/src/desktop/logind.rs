@@ -9,7 +9,7 @@ const SESSION: &str = "/org/freedesktop/login1/session/c1";
 const SESSION_INTERFACE: &str = "org.freedesktop.login1.Session";
 const MOCK: &str = "org.freedesktop.DBus.Mock";
 
-/// python-dbusmock's logind, with one unlocked session. Dropping it stops the service.
+/// python-dbusmock's logind, with one active, unlocked Wayland session. Dropping it stops the service.
 pub struct Logind {
     connection: Connection,
     _service: Process,
@@ -32,8 +32,15 @@ impl Logind {
         let display = Value::new(("c1", zbus::zvariant::ObjectPath::try_from(SESSION).unwrap()));
         let property = ("org.freedesktop.login1.User", "Display", display);
         logind.call(&user, "org.freedesktop.DBus.Properties", "Set", &property);
+        logind.set("Type", "wayland");
+        logind.set("State", "active");
         bus.world.set_env("XDG_SESSION_ID", "c1");
         logind
+    }
+
+    /// Sets a property of the session, and signals the change.
+    pub fn set<'a>(&self, name: &str, value: impl Into<Value<'a>>) {
+        self.call(SESSION, "org.freedesktop.DBus.Properties", "Set", &(SESSION_INTERFACE, name, value.into()));
     }
 
     /// Sets `LockedHint`.

@@ -75,3 +75,28 @@ fn a_session_that_logind_does_not_know_is_not_tracked() {
     world.set_env("XDG_SESSION_ID", "gone");
     assert!(!Laptop::start(&world, "prompt").daemon.status().lease_tracking);
 }
+
+#[test]
+fn only_an_active_graphical_session_is_tracked() {
+    use zbus::zvariant::Value;
+
+    let world = World::new();
+    let logind = Logind::start(&Bus::system(&world));
+    logind.set("Type", "tty");
+    let laptop = Laptop::start(&world, "prompt");
+    assert!(!laptop.daemon.status().lease_tracking);
+    logind.set("Type", "x11");
+
+    let changes: [(&str, Value, Value); 3] = [
+        ("Active", false.into(), true.into()),
+        ("State", "closing".into(), "active".into()),
+        ("Type", "tty".into(), "wayland".into()),
+    ];
+    for (name, away, back) in changes {
+        laptop.daemon.wait_for(|status| status.lease_tracking);
+        take_lease(&laptop);
+        logind.set(name, away);
+        laptop.daemon.wait_for(|status| !status.lease_tracking && status.leases.is_empty());
+        logind.set(name, back);
+    }
+}

@@ -14,9 +14,11 @@ use crate::LockState;
 use crate::lock::LockEvent;
 
 const SERVICE: &str = "org.freedesktop.login1";
-const LOCKED_HINT: &str = "LockedHint";
+const SESSION: &str = "org.freedesktop.login1.Session";
 /// A slow bus delays start-up by this much at most. Tracking still begins once it answers.
 const FIRST_STATE_TIMEOUT: Duration = Duration::from_secs(3);
+
+type Properties = HashMap<String, OwnedValue>;
 
 /// Follows the screen lock for as long as a receiver is kept.
 pub async fn watch_lock() -> watch::Receiver<LockState> {
@@ -62,14 +64,15 @@ async fn follow_session(
     starting: Option<DropGuard>,
 ) -> zbus::Result<()> {
     let path = session_path(manager).await?;
-    let session = bus::proxy(manager.connection(), SERVICE, &path, "org.freedesktop.login1.Session").await?;
+    let session = bus::proxy(manager.connection(), SERVICE, &path, SESSION).await?;
     let properties = bus::proxy(manager.connection(), SERVICE, &path, "org.freedesktop.DBus.Properties").await?;
     let mut removals = manager.receive_signal("SessionRemoved").await?;
     let mut sleeps = manager.receive_signal("PrepareForSleep").await?;
     let mut lock_orders = session.receive_signal("Lock").await?;
     let mut changes = properties.receive_signal("PropertiesChanged").await?;
     // Read only after subscribing, so that no change falls between the two.
-    hint(session.get_property(LOCKED_HINT).await?).publish(state);
+    let mut known: Properties = properties.call("GetAll", &SESSION).await?;
+    screen(&known).publish(state);
     drop(starting);
     loop {
         let next = |signal: Option<Message>| signal.ok_or_else(bus_closed);
@@ -77,9 +80,12 @@ async fn follow_session(
             sleep = sleeps.next() => next(sleep).map(|_| LockEvent::Interrupted.publish(state))?,
             order = lock_orders.next() => next(order).map(|_| LockEvent::Interrupted.publish(state))?,
             change = changes.next() => {
-                if let Some(locked) = changed_hint(&next(change)?)? {
-                    hint(locked).publish(state);
-                }
+                // Values are taken from the signal itself: reading them again would miss a brief lock.
+                let (_interface, changed, invalidated): (String, Properties, Vec<String>) =
+                    next(change)?.body().deserialize()?;
+                known.retain(|name, _| !invalidated.contains(name));
+                known.extend(changed);
+                screen(&known).publish(state);
             }
             removal = removals.next() => {
                 let (_id, removed): (String, OwnedObjectPath) = next(removal)?.body().deserialize()?;
@@ -103,18 +109,15 @@ async fn session_path(manager: &Proxy<'_>) -> zbus::Result<OwnedObjectPath> {
     }
 }
 
-/// The value is taken from the signal itself: reading it again would miss a brief lock.
-fn changed_hint(signal: &Message) -> zbus::Result<Option<bool>> {
-    let (_interface, changed, invalidated): (String, HashMap<String, OwnedValue>, Vec<String>) =
-        signal.body().deserialize()?;
-    if invalidated.iter().any(|name| name == LOCKED_HINT) {
-        return Err(zbus::Error::Failure("logind no longer says whether the screen is locked".into()));
+/// Only a graphical session has a screen that locks, and only the active one is in front of the person.
+fn screen(session: &Properties) -> LockEvent {
+    let flag = |name| session.get::<str>(name).and_then(|value| bool::try_from(value).ok());
+    let word = |name| session.get::<str>(name).and_then(|value| <&str>::try_from(value).ok());
+    match (word("Type"), flag("LockedHint"), flag("Active"), word("State")) {
+        (Some("wayland" | "x11" | "mir"), Some(true), ..) => LockEvent::Locked,
+        (Some("wayland" | "x11" | "mir"), Some(false), Some(true), Some("active")) => LockEvent::Unlocked,
+        _ => LockEvent::Untracked,
     }
-    Ok(changed.get(LOCKED_HINT).map(bool::try_from).transpose()?)
-}
-
-fn hint(locked: bool) -> LockEvent {
-    if locked { LockEvent::Locked } else { LockEvent::Unlocked }
 }
 
 fn bus_closed() -> zbus::Error {
