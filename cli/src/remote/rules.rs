@@ -25,7 +25,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let rules = fetch(&arguments.socket).await.map_err(anyhow::Error::msg)?;
-    let text = if arguments.json { serde_json::to_string(&rules)? } else { InWords(&rules).to_string() };
+    let text = if arguments.json { lend_protocol::json::to_string(&rules)? } else { InWords(&rules).to_string() };
     writeln!(io::stdout(), "{text}")?;
     Ok(ExitCode::SUCCESS)
 }

@@ -47,8 +47,11 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
         }
     };
     let is_well = checks.iter().all(|check| check.status != CheckStatus::Error);
-    let text =
-        if options.json { serde_json::json!({"ok": is_well, "checks": checks}).to_string() } else { table(&checks) };
+    let text = if options.json {
+        lend_protocol::json::to_string(&serde_json::json!({"ok": is_well, "checks": checks}))?
+    } else {
+        table(&checks)
+    };
     super::answer(&text, is_well)
 }
 

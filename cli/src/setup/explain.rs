@@ -61,7 +61,7 @@ pub struct Options {
 pub fn run(options: Options) -> anyhow::Result<ExitCode> {
     // Status 1 means refused, so nothing else may end with it.
     let explanation = explain(options).map_err(|error| Usage(format!("{error:#}")))?;
-    super::answer(&serde_json::to_string_pretty(&explanation)?, explanation.allowed)
+    super::answer(&lend_protocol::json::to_string_pretty(&explanation)?, explanation.allowed)
 }
 
 fn explain(options: Options) -> anyhow::Result<Explanation> {

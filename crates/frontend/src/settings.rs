@@ -4,15 +4,14 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use lend_daemon::{Locations, create_private_directory, expand_home};
-use lend_policy::PolicySource;
+use lend_policy::{PolicySource, read};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 const FORMAT_VERSION: u64 = 1;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Settings {
     pub policy: Option<PathBuf>,
     pub profile: Option<String>,
@@ -21,7 +20,21 @@ pub struct Settings {
     pub onboarded: bool,
 }
 
-#[derive(Debug, thiserror::Error)]
+/// Read first, so that a later format is named as such, whatever keys it has.
+#[derive(Deserialize)]
+struct Heading {
+    version: Option<Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    version: Option<u64>,
+    #[serde(flatten)]
+    settings: Settings,
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
 pub struct SettingsError {
     path: PathBuf,
@@ -44,12 +57,12 @@ impl Settings {
         if has_errors {
             return Err("it isn't UTF-8 text".to_owned());
         }
-        let mut object: serde_json::Map<String, Value> =
-            serde_json::from_str(&text).map_err(|error| error.to_string())?;
-        if let Some(version) = object.remove("version").filter(|version| *version != FORMAT_VERSION) {
+        read::check_comments(&text).map_err(|mistake| mistake.message)?;
+        let Heading { version } = from_jsonc(&text)?;
+        if let Some(version) = version.filter(|version| *version != FORMAT_VERSION) {
             return Err(format!("its format version is {version}, and this Lend reads version {FORMAT_VERSION}"));
         }
-        let mut settings: Self = serde_json::from_value(object.into()).map_err(|error| error.to_string())?;
+        let Stored { mut settings, .. } = from_jsonc(&text)?;
         settings.profile.take_if(|profile| profile.is_empty());
         for (key, path) in [("policy", &mut settings.policy), ("upstream", &mut settings.upstream)] {
             let Some(written) = path.take().filter(|path| !path.as_os_str().is_empty()) else { continue };
@@ -64,16 +77,9 @@ impl Settings {
 
     /// Replaces the file atomically, and only with what `load` accepts.
     pub fn save(&self, locations: &Locations) -> Result<(), SettingsError> {
-        #[derive(Serialize)]
-        struct Stored<'a> {
-            version: u64,
-            #[serde(flatten)]
-            settings: &'a Settings,
-        }
-
         let path = locations.settings_file();
         let write = || -> Result<(), Box<dyn std::error::Error>> {
-            let json = serde_json::to_string_pretty(&Stored { version: FORMAT_VERSION, settings: self })?;
+            let json = serde_json::to_string_pretty(&Stored { version: Some(FORMAT_VERSION), settings: self.clone() })?;
             Self::parse(json.as_bytes(), &locations.home)?;
             create_private_directory(&locations.config)?;
             let mut file = tempfile::NamedTempFile::new_in(&locations.config)?;
@@ -99,6 +105,11 @@ impl Settings {
             None => PolicySource::DefaultFile { path: locations.default_policy(), profile },
         }
     }
+}
+
+/// With the policy's comments and trailing commas.
+fn from_jsonc<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    jsonc_parser::parse_to_serde_value(text, &read::DIALECT).map_err(|error| error.to_string())
 }
 
 #[cfg(test)]
@@ -127,6 +138,9 @@ mod tests {
         assert!(parse(r#"{"version": 2, "future": 1}"#).unwrap_err().contains("format version is 2"));
         assert!(parse(r#"{"polcy": "/p"}"#).unwrap_err().contains("polcy"));
         assert!(parse(r#"{"policy": "p.json"}"#).unwrap_err().contains("absolute"));
+        assert!(parse(r#"{"version": 1, "version": 1}"#).unwrap_err().contains("duplicate field `version`"));
+        assert!(parse("{// a\u{2028}\"profile\": \"strict\"\n}").unwrap_err().contains("U+2028"));
+        assert!(parse("[1]").is_err() && parse("").is_err());
     }
 
     #[test]

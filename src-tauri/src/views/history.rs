@@ -129,8 +129,7 @@ fn write_lines(path: &Path, newest_first: &[&Record]) -> io::Result<()> {
     let file = std::fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?;
     let mut output = BufWriter::new(file);
     for record in newest_first.iter().rev() {
-        serde_json::to_writer(&mut output, record)?;
-        output.write_all(b"\n")?;
+        writeln!(output, "{}", lend_protocol::json::to_string(record)?)?;
     }
     output.flush()
 }

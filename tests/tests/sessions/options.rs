@@ -100,3 +100,32 @@ fn commands_run_in_the_home_unless_a_directory_is_named() {
     assert_eq!(directory(&[]).trim_end(), utf8(&world.home()));
     assert_eq!(directory(&["--dir", "home/work dir"]).trim_end(), utf8(&world.path("work dir")));
 }
+
+#[test]
+fn the_settings_take_comments_and_refuse_a_repeated_key() {
+    let world = World::new();
+    world.policy(json!({"profiles": {"strict": {}}}));
+    world.file(".config/lend/settings.json", "// Mine.\n{\"version\": 1, \"profile\": \"strict\", /* why */}");
+    assert_eq!(started(&world, &[], &[]).profile.as_deref(), Some("strict"));
+
+    world.file(".config/lend/settings.json", r#"{"version": 1, "profile": "strict", "profile": null}"#);
+    world.lend(&["run", "--", "true"]).run().exits(1).says("settings.json").says("duplicate field `profile`");
+}
+
+#[test]
+fn a_rule_that_only_seems_to_follow_a_comment_stops_the_start() {
+    let world = World::new();
+    world.policy("{\n// Strict.\u{2028}\"require_reason\": true,\n}");
+    world.lend(&["run", "--", "true"]).run().exits(1).says("policy.json:2:11").says("U+2028");
+}
+
+#[test]
+fn printed_json_holds_no_hidden_character() {
+    let world = World::new();
+    let hidden = "\u{9b}\u{202e}\u{2028}";
+    world.policy(json!({"commands": [rule("echo", json!({"description": hidden}))]}));
+    for command in [&["explain", "--", "echo"][..], &["run", "--", "lend", "rules", "--json"]] {
+        let printed = world.lend(command).run().ok().stdout;
+        assert!(printed.contains("202e") && !printed.contains(|c| hidden.contains(c)), "{printed:?}");
+    }
+}

@@ -12,7 +12,7 @@ use lend_protocol::extension::is_topic_name;
 
 use self::access::{Defaults, distinct_rules};
 use self::node::{Fields, Node, Read};
-pub use self::syntax::{DIALECT, decode};
+pub use self::syntax::{DIALECT, check_comments, decode};
 use crate::error::{Mistake, quoted};
 use crate::rules::{TopicRule, Topics};
 use crate::shape::{APPROVALS, HISTORY, MANAGEMENT, POLICY, SSH, TOPIC};

@@ -6,7 +6,8 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use jsonc_parser::ast::Value;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
-use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, parse_to_ast};
 
 use crate::error::Mistake;
 use crate::{MAX_POLICY_BYTES, PolicyError};
@@ -41,8 +42,32 @@ pub fn decode<'a>(bytes: &'a [u8], file: &Path) -> Result<(Cow<'a, str>, &'stati
 
 pub(super) fn parse(text: &str) -> Result<Value<'_>, Mistake> {
     let parsed = parse_to_ast(text, &CollectOptions::default(), &DIALECT).map_err(|error| diagnose(text, &error))?;
+    check_comments(text)?;
     let message = "the file is empty. A policy is a JSON object, and {} is one that admits nothing".to_owned();
     parsed.value.ok_or(Mistake { offset: 0, message })
+}
+
+/// Refuses a comment that an editor may show as ending, or running, where the parser doesn't see it.
+pub fn check_comments(text: &str) -> Result<(), Mistake> {
+    let misleads = |c: char| {
+        c.is_control() && !"\t\r\n".contains(c) || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let has_line_feeds = text.contains('\n');
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    while let Ok(Some(token)) = scanner.scan() {
+        let (Token::CommentLine(_) | Token::CommentBlock(_)) = token else { continue };
+        let (start, end) = (scanner.token_start(), scanner.token_end());
+        let ends_mid_line = text[end..].starts_with('\r') && !text[end..].trim_start_matches('\r').starts_with('\n');
+        let stray_return = (has_line_feeds && ends_mid_line).then_some((end - start, '\r'));
+        if let Some((place, found)) = text[start..end].char_indices().find(|(_, c)| misleads(*c)).or(stray_return) {
+            let message = format!(
+                "this comment holds U+{:04X}, which can make an editor show the line wrongly. Remove it",
+                u32::from(found)
+            );
+            return Err(Mistake { offset: start + place, message });
+        }
+    }
+    Ok(())
 }
 
 fn diagnose(text: &str, error: &ParseError) -> Mistake {

@@ -160,3 +160,16 @@ fn durations_have_units_and_bounds() {
         assert!(parse_duration(text).is_err(), "{text}");
     }
 }
+
+#[test]
+fn a_comment_that_an_editor_may_show_wrongly_is_refused() {
+    for hidden in ['\u{2028}', '\u{2029}', '\u{85}', '\u{b}', '\u{c}', '\u{1b}', '\u{202e}', '\u{2066}', '\r'] {
+        let message = parse(format!("{{\n// note{hidden}\"default\": \"deny\"\n}}")).unwrap_err().to_string();
+        assert!(message.contains(&format!(":2:8: this comment holds U+{:04X}", u32::from(hidden))), "{message}");
+    }
+    assert!(parse("{/* \u{202e} */}").is_err());
+    for sound in ["{// é\t⚠\u{fe0f}\u{a0}👩\u{200d}💻\r\n}", "{// old Mac\r}", "{\"$schema\": \"// \u{2028}\"}"]
+    {
+        assert_eq!(parse(sound).unwrap(), parse("{}").unwrap());
+    }
+}
