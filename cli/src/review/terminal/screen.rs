@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use anstyle_parse::{Params, Parser, Perform};
+
 const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
 
 /// DEC private modes with their settings during a prompt: line wrap, a visible cursor, and no mouse,
@@ -21,57 +23,48 @@ const PLAIN_TEXT: &str = concat!(
     "\r\n\x1b[J",                // a new line, with nothing below it
 );
 
-const MAX_SEQUENCE_BYTES: usize = 64;
-
 #[derive(Default)]
 pub struct Screen {
-    /// What has come since an escape that may yet set a mode.
-    sequence: Option<Vec<u8>>,
-    modes: BTreeMap<u16, bool>,
+    parser: Parser,
+    modes: Modes,
+}
+
+#[derive(Default)]
+struct Modes {
+    plain: BTreeMap<u16, bool>,
     alternate: Option<u16>,
+}
+
+impl Perform for Modes {
+    fn csi_dispatch(&mut self, parameters: &Params, intermediates: &[u8], _is_cut: bool, action: u8) {
+        let (b"?", b'h' | b'l') = (intermediates, action) else { return };
+        for &mode in parameters.iter().flatten() {
+            if ALTERNATE_SCREENS.contains(&mode) {
+                self.alternate = (action == b'h').then_some(mode);
+            } else if PLAIN_MODES.iter().any(|(known, _)| *known == mode) {
+                self.plain.insert(mode, action == b'h');
+            }
+        }
+    }
 }
 
 impl Screen {
     pub fn follow(&mut self, output: &[u8]) {
-        for &byte in output {
-            self.sequence = match (self.sequence.take(), byte) {
-                (_, 0x1b) => Some(Vec::new()),
-                (Some(sequence), b'h' | b'l') => {
-                    self.set(&sequence, byte == b'h');
-                    None
-                }
-                (Some(mut sequence), b'[' | b'?' | b';' | b'0'..=b'9') if sequence.len() < MAX_SEQUENCE_BYTES => {
-                    sequence.push(byte);
-                    Some(sequence)
-                }
-                _ => None,
-            };
-        }
-    }
-
-    fn set(&mut self, sequence: &[u8], is_on: bool) {
-        let Some(numbers) = str::from_utf8(sequence).ok().and_then(|text| text.strip_prefix("[?")) else { return };
-        for mode in numbers.split(';').filter_map(|number| number.parse().ok()) {
-            if ALTERNATE_SCREENS.contains(&mode) {
-                self.alternate = is_on.then_some(mode);
-            } else if PLAIN_MODES.iter().any(|(known, _)| *known == mode) {
-                self.modes.insert(mode, is_on);
-            }
-        }
+        output.iter().for_each(|&byte| self.parser.advance(&mut self.modes, byte));
     }
 
     pub fn is_alternate(&self) -> bool {
-        self.alternate.is_some()
+        self.modes.alternate.is_some()
     }
 
     pub fn reset(&self) -> String {
-        let modes = self.alternate.map(|mode| (mode, false)).into_iter().chain(PLAIN_MODES);
+        let modes = self.modes.alternate.map(|mode| (mode, false)).into_iter().chain(PLAIN_MODES);
         format!("{INTERRUPT}{}{PLAIN_TEXT}", modes.map(sequence).collect::<String>())
     }
 
     pub fn restore(&self) -> String {
-        let changed = self.modes.clone().into_iter().filter(|setting| !PLAIN_MODES.contains(setting));
-        self.alternate.map(|mode| (mode, true)).into_iter().chain(changed).map(sequence).collect()
+        let changed = self.modes.plain.clone().into_iter().filter(|setting| !PLAIN_MODES.contains(setting));
+        self.modes.alternate.map(|mode| (mode, true)).into_iter().chain(changed).map(sequence).collect()
     }
 }
 

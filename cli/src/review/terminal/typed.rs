@@ -1,6 +1,7 @@
 //! The line that the person types. The terminal's own editing would keep focus reports, arrow keys and
 //! late replies to a remote's queries as part of it.
 
+use anstyle_parse::{Parser, Perform};
 use lend_protocol::text::Text;
 use unicode_width::UnicodeWidthStr;
 
@@ -8,71 +9,76 @@ const MAX_BYTES: usize = 512;
 
 const CONTROL_C: u8 = 0x03;
 const CONTROL_D: u8 = 0x04;
-const BELL: u8 = 0x07;
 const BACKSPACE: u8 = 0x08;
 const CONTROL_U: u8 = 0x15;
-const ESCAPE: u8 = 0x1b;
-const DELETE: u8 = 0x7f;
-
-#[derive(Default, Clone, Copy)]
-enum Within {
-    #[default]
-    Text,
-    Escape,
-    Sequence,
-    String,
-}
 
 #[derive(Default)]
 pub struct Typed {
-    line: String,
-    unfinished_character: Vec<u8>,
-    within: Within,
+    parser: Parser,
+    line: Line,
+}
+
+#[derive(Default)]
+struct Line {
+    text: String,
+    echo: String,
+    /// `ESC O` has come, so the next character names a key.
+    is_key_next: bool,
 }
 
 impl Typed {
     pub fn line(&self) -> &str {
-        &self.line
+        &self.line.text
     }
 
     /// Takes keys, and adds what to show for them to `echo`. True once the line has ended.
     pub fn push(&mut self, keys: &[u8], echo: &mut String) -> bool {
         for &byte in keys {
-            match (std::mem::take(&mut self.within), byte) {
-                (_, b'\r' | b'\n') => return true,
-                (_, CONTROL_C | CONTROL_D) => {
-                    self.line.clear();
+            // These end the line even within a sequence.
+            match byte {
+                b'\r' | b'\n' => return true,
+                CONTROL_C | CONTROL_D => {
+                    self.line.text.clear();
                     return true;
                 }
-                (_, ESCAPE) => self.within = Within::Escape,
-                (Within::Escape, b'[' | b'O') | (Within::Sequence, b' '..=b'?') => self.within = Within::Sequence,
-                (Within::Escape, b'\\') | (Within::Sequence, _) | (Within::String, BELL) => {}
-                (Within::Escape, b']' | b'P' | b'_') | (Within::String, _) => self.within = Within::String,
-                (_, BACKSPACE | DELETE) => self.erase(echo),
-                (_, CONTROL_U) => (0..self.line.len()).for_each(|_| self.erase(echo)),
-                (_, ..b' ') => {}
-                _ => self.add(byte, echo),
+                _ => self.parser.advance(&mut self.line, byte),
             }
+            *echo += &std::mem::take(&mut self.line.echo);
         }
         false
     }
+}
 
-    fn add(&mut self, byte: u8, echo: &mut String) {
-        self.unfinished_character.push(byte);
-        match str::from_utf8(&self.unfinished_character) {
-            Err(error) if error.error_len().is_none() => return,
-            Ok(character) if self.line.len() + character.len() <= MAX_BYTES => {
-                self.line += character;
-                *echo += Text::new(character).as_str();
+impl Perform for Line {
+    fn print(&mut self, character: char) {
+        match character {
+            _ if std::mem::take(&mut self.is_key_next) => {}
+            '\x7f' => self.execute(BACKSPACE),
+            _ if self.text.len() + character.len_utf8() > MAX_BYTES => self.echo.push('\x07'),
+            _ => {
+                self.text.push(character);
+                self.echo += Text::new(character.to_string()).as_str();
             }
-            _ => echo.push(BELL.into()),
         }
-        self.unfinished_character.clear();
     }
 
-    fn erase(&mut self, echo: &mut String) {
-        if let Some(character) = self.line.pop() {
-            *echo += &"\x08 \x08".repeat(Text::new(character.to_string()).as_str().width());
+    fn execute(&mut self, control: u8) {
+        while matches!(control, BACKSPACE | CONTROL_U)
+            && let Some(erased) = self.text.pop()
+        {
+            self.echo += &"\x08 \x08".repeat(Text::new(erased.to_string()).as_str().width());
+            if control == BACKSPACE {
+                break;
+            }
+        }
+    }
+
+    fn esc_dispatch(&mut self, _intermediates: &[u8], _is_cut: bool, byte: u8) {
+        match byte {
+            b'O' => self.is_key_next = true,
+            b'\\' => {}
+            // The person pressed Escape, and typed on.
+            _ => self.print(byte.into()),
         }
     }
 }
@@ -83,12 +89,13 @@ mod tests {
 
     fn line(keys: &str) -> Option<String> {
         let mut typed = Typed::default();
-        keys.bytes().any(|byte| typed.push(&[byte], &mut String::new())).then_some(typed.line)
+        keys.bytes().any(|byte| typed.push(&[byte], &mut String::new())).then_some(typed.line.text)
     }
 
     #[test]
     fn the_line_can_be_edited() {
         assert_eq!(line("oops\x15deny tr\x7fôt\r").as_deref(), Some("deny tôt"));
+        assert_eq!(line("\x1ballox\x08w\r").as_deref(), Some("allow"));
         assert_eq!(line("allow abcd"), None);
     }
 
