@@ -14,7 +14,8 @@ mod view;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use lend_frontend::Usage;
 use tracing::level_filters::LevelFilter;
 
 /// Lend a laptop's SSH keys, commands and credentials to a remote machine, one approval at a time
@@ -45,18 +46,6 @@ enum Command {
     About(about::Command),
 }
 
-/// A bad call, which exits 2.
-#[derive(Debug)]
-pub struct Usage(pub String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
-
 fn main() -> ExitCode {
     match run(Cli::parse().command) {
         Ok(status) => status,
@@ -69,7 +58,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    let level = options::variable("LEND_LOG", str::parse)?.unwrap_or(LevelFilter::WARN);
+    let level = options::flag_or_variable(None, "LEND_LOG", str::parse)?.unwrap_or(LevelFilter::WARN);
     tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).log_internal_errors(false).init();
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -79,7 +68,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Control(command) => control::run(command).await,
             Command::Setup(command) => setup::run(command).await,
             Command::Remote(command) => remote::run(command).await,
-            Command::About(command) => about::run(command),
+            Command::About(command) => about::run(command, Cli::command()),
         }
     });
     // A read of stdin can't be cancelled, and mustn't hold up the exit.

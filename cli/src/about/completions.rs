@@ -1,7 +1,5 @@
 use std::io::{self, Write};
 
-use clap::CommandFactory;
-
 /// Print a script that completes Lend's commands in a shell
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lend completions zsh > ~/.zfunc/_lend")]
@@ -11,9 +9,8 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, whole: &clap::Command) -> anyhow::Result<()> {
         // The generators offer hidden subcommands too, and panic on a closed pipe.
-        let whole = crate::Cli::command();
         let mut public = clap::Command::new("lend")
             .version(env!("CARGO_PKG_VERSION"))
             .subcommands(whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned());

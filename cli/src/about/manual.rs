@@ -2,7 +2,6 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::CommandFactory;
 
 /// Write the man pages, or print the command reference as Markdown
 #[derive(clap::Args)]
@@ -13,10 +12,10 @@ pub struct Manual {
 }
 
 impl Manual {
-    pub fn run(self) -> anyhow::Result<()> {
-        let Some(directory) = self.directory else { return Ok(write_reference(&mut io::stdout().lock())?) };
+    pub fn run(self, lend: clap::Command) -> anyhow::Result<()> {
+        let Some(directory) = self.directory else { return Ok(write_reference(lend, &mut io::stdout().lock())?) };
         std::fs::create_dir_all(&directory)
-            .and_then(|()| clap_mangen::generate_to(crate::Cli::command(), &directory))
+            .and_then(|()| clap_mangen::generate_to(lend, &directory))
             .with_context(|| format!("can't write the man pages to {}", directory.display()))
     }
 }
@@ -30,8 +29,8 @@ A bad call exits 2. Errors go to stderr. Colour follows the terminal and `NO_COL
 logged to stderr: `error`, `warn` (the default), `info`, `debug` or `trace`.
 ";
 
-fn write_reference(output: &mut impl Write) -> io::Result<()> {
-    let mut lend = crate::Cli::command().disable_help_subcommand(true);
+fn write_reference(lend: clap::Command, output: &mut impl Write) -> io::Result<()> {
+    let mut lend = lend.disable_help_subcommand(true);
     lend.build();
     let public = || lend.get_subcommands().filter(|command| !command.is_hide_set());
 

@@ -14,11 +14,11 @@ pub enum Command {
     Manual(manual::Manual),
 }
 
-pub fn run(command: Command) -> anyhow::Result<ExitCode> {
+pub fn run(command: Command, lend: clap::Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Version(version) => version.run(),
-        Command::Completions(completions) => completions.run(),
-        Command::Manual(manual) => manual.run(),
+        Command::Completions(completions) => completions.run(&lend),
+        Command::Manual(manual) => manual.run(lend),
     }?;
     Ok(ExitCode::SUCCESS)
 }

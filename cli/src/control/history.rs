@@ -2,13 +2,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use lend_daemon::{Locations, journal};
+use lend_frontend::absolute;
 use lend_frontend::fleet;
 use lend_protocol::control::{Action, Status};
 use lend_protocol::record::Record;
 use lend_protocol::text::Text;
 
 use super::target::{TargetOptions, warn};
-use crate::options::absolute;
 use crate::view::{self, Page};
 
 /// Show the requests that have ended, oldest first

@@ -1,11 +1,7 @@
 //! The subcommands that watch and control sessions, over their control sockets.
 
-mod clear_leases;
+mod actions;
 mod history;
-mod pause;
-mod reload;
-mod resume;
-mod revoke;
 mod status;
 mod target;
 mod watch;
@@ -16,21 +12,14 @@ use std::process::ExitCode;
 pub enum Command {
     Status(status::Status),
     History(history::History),
-    Pause(pause::Pause),
-    Resume(resume::Resume),
-    Revoke(revoke::Revoke),
-    ClearLeases(clear_leases::ClearLeases),
-    Reload(reload::Reload),
+    #[command(flatten)]
+    Act(actions::Command),
 }
 
 pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Status(status) => status.run().await,
         Command::History(history) => history.run().await,
-        Command::Pause(pause) => pause.run().await,
-        Command::Resume(resume) => resume.run().await,
-        Command::Revoke(revoke) => revoke.run().await,
-        Command::ClearLeases(clear_leases) => clear_leases.run().await,
-        Command::Reload(reload) => reload.run().await,
+        Command::Act(command) => actions::run(command).await,
     }
 }

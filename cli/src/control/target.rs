@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use lend_daemon::Locations;
+use lend_frontend::absolute;
 use lend_frontend::fleet;
+use lend_frontend::words::counted;
 use lend_protocol::control::{Action, ControlError, ControlRequest, ErrorCode, Status};
 use lend_protocol::text::Text;
-
-use crate::options::absolute;
-use crate::view::counted;
 
 #[derive(clap::Args)]
 pub struct TargetOptions {

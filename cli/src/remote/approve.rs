@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lend_frontend::Usage;
 use lend_protocol::client::{self, FIRST_REPLY_TIMEOUT};
 use lend_protocol::extension::{ApproveRequest, CallerSource, MAX_DETAILS_BYTES, is_topic_name};
 use lend_protocol::refusal::RefusalCode;
@@ -16,7 +17,6 @@ use super::hooks::{Decision, HookEvent, HookFormat, HookReply, MAX_EVENT_BYTES};
 use super::socket::SocketOption;
 use super::stdio::Unbuffered;
 use super::{caller, waiting};
-use crate::Usage;
 
 /// Room for the longest details saved as UTF-16 with CRLF.
 const MAX_DETAILS_FILE_BYTES: usize = 4 * MAX_DETAILS_BYTES;

@@ -10,19 +10,14 @@ mod install;
 mod keys;
 mod mcp;
 mod rules;
+mod shell;
 mod shim;
 mod socket;
 mod stdio;
 mod waiting;
 
 pub use doctor::diagnose;
-use std::path::Path;
 use std::process::ExitCode;
-
-use anyhow::Context;
-
-/// What surprises everyone once.
-const LAPTOP_FILES: &str = "A command sees the laptop's files and directory, not this machine's, so gh needs --repo.";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,10 +42,4 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Shim(arguments) => shim::run(arguments),
         Command::Env(arguments) => env::run(arguments).await,
     }
-}
-
-/// A path as one word for a shell.
-fn quoted(path: &Path) -> anyhow::Result<String> {
-    let text = path.to_str().with_context(|| format!("the path {} isn't UTF-8", path.display()))?;
-    Ok(shlex::try_quote(text)?.into_owned())
 }

@@ -9,8 +9,11 @@ use lend_protocol::extension::{CommandListing, RuleListing};
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::text::Text;
 
-use super::LAPTOP_FILES;
 use super::socket::SocketOption;
+
+/// What surprises everyone once.
+pub const LAPTOP_FILES: &str =
+    "A command sees the laptop's files and directory, not this machine's, so gh needs --repo.";
 
 /// List the commands and topics that the laptop's policy admits
 #[derive(clap::Args)]

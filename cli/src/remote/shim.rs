@@ -10,8 +10,9 @@ use anyhow::{Context, bail};
 use lend_daemon::Locations;
 use lend_protocol::text::Text;
 
-use super::{LAPTOP_FILES, quoted};
-use crate::{options, search_path};
+use super::rules::LAPTOP_FILES;
+use super::shell::quoted;
+use crate::search_path;
 
 /// A file that starts with this is Lend's to replace or remove, and no other is.
 const HEADING: &str = "#!/bin/sh\n# Made by `lend shim`: this runs the laptop's program of the same name.\n";
@@ -47,7 +48,7 @@ fn parse_name(name: &str) -> Result<String, &'static str> {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let locations = Locations::from_environment()?;
-    let directory = options::absolute(arguments.dir.as_deref().unwrap_or(Path::new("~/.local/bin")), &locations)?;
+    let directory = lend_frontend::absolute(arguments.dir.as_deref().unwrap_or(Path::new("~/.local/bin")), &locations)?;
     for name in &arguments.names {
         has_shim(&directory.join(name))?;
     }

@@ -51,7 +51,7 @@ fn text(prompt: &Prompt) -> String {
     if let Some(offer) = &prompt.lease {
         text += &format!("\nOr answer \"lease\": {offer}");
     }
-    if let Some(proof) = super::proof(prompt.requirement) {
+    if let Some(proof) = super::proof::proof(prompt.requirement) {
         text += &format!("\nYou will then be asked for {proof}.");
     }
     text

@@ -1,12 +1,12 @@
 //! The ways of asking the person that need no app.
 
 mod askpass;
+mod proof;
 mod terminal;
 
 use std::sync::Arc;
 
 use lend_daemon::{AppReviewer, FirstAvailable, ReviewMode, Reviewer, SessionConfig};
-use lend_protocol::terms::Requirement;
 
 use self::askpass::AskpassReviewer;
 pub use self::terminal::Terminal;
@@ -21,16 +21,5 @@ pub fn reviewer(mode: ReviewMode, config: &SessionConfig, terminal: Option<&Term
         ReviewMode::Auto => {
             Arc::new(FirstAvailable(vec![Arc::new(AppReviewer::new(&config.locations)), terminal, askpass]))
         }
-    }
-}
-
-/// What the device will ask for after an allowing answer.
-fn proof(requirement: Requirement) -> Option<&'static str> {
-    match (requirement, cfg!(target_os = "macos")) {
-        (Requirement::Authenticate, true) => Some("Touch ID, your watch or your password"),
-        (Requirement::Authenticate, false) => Some("your password, in the system's dialog"),
-        (Requirement::Biometric, true) => Some("Touch ID"),
-        (Requirement::Biometric, false) => Some("your fingerprint"),
-        _ => None,
     }
 }

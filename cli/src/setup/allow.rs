@@ -3,12 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use lend_daemon::Locations;
+use lend_frontend::Setup;
 use lend_frontend::audit::audit;
 use lend_frontend::edit::{NewRule, add_rule};
 use lend_policy::{Approval, Explanation, Lookup, parse_lease_duration};
 use lend_protocol::text::Text;
 
+use super::answer::answer;
 use crate::options::{PolicyOptions, set_variable};
 
 pub const EXAMPLES: &str = "\
@@ -34,8 +35,8 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> anyhow::Result<ExitCode> {
-    let locations = Locations::from_environment()?;
-    let source = options.policy.source(&locations)?;
+    let setup = Setup::of_cli(options.policy.choices())?;
+    let (source, locations) = (setup.policy()?, setup.locations);
     let file = source.path().context("there is no policy file to add to")?;
     ensure!(
         file.symlink_metadata().is_ok(),
@@ -68,7 +69,7 @@ pub fn run(options: Options) -> anyhow::Result<ExitCode> {
         lines.push("It admits any flags and has no secrets. To change that, edit the rule.".to_owned());
     }
     lines.push("Run `lend reload` to apply it to running sessions.".to_owned());
-    super::answer(&lines.join("\n"), true)
+    answer(&lines.join("\n"), true)
 }
 
 /// A refused requester suggests this command, and can't tell that a rule refused it on purpose.

@@ -5,12 +5,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anstyle::AnsiColor;
-use lend_daemon::Locations;
 use lend_frontend::doctor::{self, Check, CheckStatus, Examination};
+use lend_frontend::{Choices, Setup, Usage, absolute};
+use lend_policy::parse_duration;
 use lend_protocol::text::Text;
 
-use crate::options::{ApprovalOption, DirectoryOption, PolicyOptions, UpstreamOption, absolute, parse_duration};
-use crate::{Usage, remote, start};
+use super::answer::answer;
+use crate::options::{ApprovalOption, DirectoryOption, PolicyOptions, UpstreamOption, flag_or_variable, parse_boolean};
+use crate::remote;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -52,22 +54,19 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
     } else {
         table(&checks)
     };
-    super::answer(&text, is_well)
+    answer(&text, is_well)
 }
 
 fn examination(options: &Options) -> anyhow::Result<Examination> {
-    start::check_variables()?;
-    let locations = Locations::from_environment()?;
-    Ok(Examination {
-        policy: options.policy.source(&locations)?,
-        socket: options.socket.as_ref().map_or(Ok(locations.default_socket()), |path| absolute(path, &locations))?,
-        upstream: options.upstream.resolve(&locations)?,
-        directory: options.directory.resolve(&locations)?,
-        environment: std::env::vars_os().collect(),
-        approval: options.approval.resolve()?,
-        timeout: options.timeout,
-        locations,
-    })
+    // A start would fail on these too.
+    for name in ["LEND_SILENT", "LEND_SYSTEM_AGENT"] {
+        flag_or_variable(None, name, parse_boolean)?;
+    }
+    let (upstream, directory) = (options.upstream.upstream.clone(), options.directory.dir.clone());
+    let config = Setup::of_cli(Choices { upstream, directory, ..options.policy.choices() })?.session(None)?;
+    let locations = &config.locations;
+    let socket = options.socket.as_ref().map_or(Ok(locations.default_socket()), |path| absolute(path, locations))?;
+    Ok(Examination { config, socket, review: options.approval.resolve()?, timeout: options.timeout })
 }
 
 fn table(checks: &[Check]) -> String {

@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use clap::ArgGroup;
-use lend_daemon::Locations;
+use lend_frontend::{Choices, Setup, Usage};
 use lend_policy::{Destination, Explanation, KeyQuestion, Lookup};
 use lend_protocol::ssh::Fingerprint;
 use lend_protocol::terms::{Operation, Purpose};
 
-use crate::Usage;
-use crate::options::{DirectoryOption, PolicyOptions, set_variable};
+use super::answer::answer;
+use crate::options::{DirectoryOption, PolicyOptions, check_directory, set_variable};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -61,12 +61,12 @@ pub struct Options {
 pub fn run(options: Options) -> anyhow::Result<ExitCode> {
     // Status 1 means refused, so nothing else may end with it.
     let explanation = explain(options).map_err(|error| Usage(format!("{error:#}")))?;
-    super::answer(&lend_protocol::json::to_string_pretty(&explanation)?, explanation.allowed)
+    answer(&lend_protocol::json::to_string_pretty(&explanation)?, explanation.allowed)
 }
 
 fn explain(options: Options) -> anyhow::Result<Explanation> {
-    let locations = Locations::from_environment()?;
-    let policy = options.policy.source(&locations)?.load(&locations.home)?;
+    let setup = Setup::of_cli(Choices { directory: options.directory.dir.clone(), ..options.policy.choices() })?;
+    let policy = setup.policy()?.load(&setup.locations.home)?;
     Ok(if let Some(topic) = &options.topic {
         policy.explain_topic(topic)
     } else if let Some(operation) = options.operation {
@@ -80,7 +80,8 @@ fn explain(options: Options) -> anyhow::Result<Explanation> {
         let purpose = purpose.or(implied).unwrap_or(Purpose::Ssh);
         policy.explain_key(&KeyQuestion { fingerprint, purpose, namespace, destination })
     } else {
-        let (directory, path) = (options.directory.existing(&locations)?, set_variable("PATH"));
+        let (directory, path) = (setup.directory()?, set_variable("PATH"));
+        check_directory(&directory)?;
         let lookup = Lookup { directory: &directory, path: path.as_deref() };
         policy.explain_command(&options.command, &options.reason.unwrap_or_default(), &lookup)
     })

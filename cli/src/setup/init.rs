@@ -5,15 +5,16 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use lend_daemon::Locations;
 use lend_frontend::doctor::{FoundAgent, agent_with_keys, find_agents};
 use lend_frontend::edit::create_policy;
 use lend_frontend::starter::Starter;
+use lend_frontend::{Choices, Setup};
 use lend_policy::Lookup;
 use lend_protocol::client::list_keys;
 use lend_protocol::text::Text;
 
-use crate::options::{PolicyOptions, UpstreamOption, set_variable};
+use super::answer::answer;
+use crate::options::{UpstreamOption, set_variable};
 
 const AGENT_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -27,10 +28,11 @@ pub struct Options {
 }
 
 pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
-    let locations = Locations::from_environment()?;
-    let source = PolicyOptions { config: options.config, profile: None }.source(&locations)?;
+    let setup =
+        Setup::of_cli(Choices { policy: options.config, upstream: options.upstream.upstream, ..Choices::default() })?;
+    let (source, locations) = (setup.policy()?, &setup.locations);
     let file = source.path().context("there is no policy file to write")?;
-    let agents = match options.upstream.chosen(&locations)? {
+    let agents = match setup.named_upstream()? {
         Some(socket) => {
             // A policy without the keys would stay, since this never replaces one.
             ensure!(
@@ -40,7 +42,7 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
             );
             vec![FoundAgent { name: "your upstream".to_owned(), socket }]
         }
-        None => find_agents(&locations, &std::env::vars_os().collect::<Vec<_>>()),
+        None => find_agents(locations, &setup.environment),
     };
     let (agent, keys) = agent_with_keys(agents, AGENT_TIMEOUT).await.unzip();
     let keys = keys.into_iter().flatten().map(|listed| (listed.key.fingerprint, listed.comment));
@@ -56,7 +58,7 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
     if *file != locations.default_policy() {
         flags += &format!(" --config {}", argument(file));
     }
-    let inherited = UpstreamOption { upstream: None }.resolve(&locations)?;
+    let inherited = Setup::of_cli(Choices::default())?.upstream()?;
     if let Some(agent) = agent.filter(|agent| Some(&agent.socket) != inherited.as_ref()) {
         flags += &format!(" --upstream {}", argument(&agent.socket));
         lines.push("\nThat agent isn't the one in SSH_AUTH_SOCK, so choose it in the app's Settings too.".to_owned());
@@ -76,7 +78,7 @@ For an editor that runs ssh itself, keep the app running and put this at the top
     ControlPath none",
         Text::path(&locations.default_socket())
     ));
-    super::answer(&lines.join("\n"), true)
+    answer(&lines.join("\n"), true)
 }
 
 fn describe_contents(starter: &Starter, agent: Option<&FoundAgent>) -> Vec<String> {

@@ -1,12 +1,14 @@
 //! Subcommands that write and check the laptop's set-up.
 
 mod allow;
+mod answer;
 mod doctor;
 mod explain;
 mod init;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
+
+use self::answer::answer;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,13 +41,5 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Explain(options) => explain::run(options),
         Command::Doctor(options) => doctor::run(options).await,
         Command::Schema => answer(&format!("{:#}", lend_policy::json_schema()), true),
-    }
-}
-
-/// The exit status is part of the answer, so it stands even when nobody reads the rest.
-fn answer(text: &str, is_good: bool) -> anyhow::Result<ExitCode> {
-    match writeln!(anstream::stdout(), "{text}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
     }
 }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use lend_daemon::{Locations, Placement, Session};
+use lend_daemon::{Placement, Session};
+use lend_frontend::absolute;
 use lend_policy::PolicySource;
 use lend_protocol::text::Text;
 use nix::sys::signal::Signal;
 
 use super::options::SessionOptions;
-use crate::options::absolute;
 use crate::review::{self, Terminal};
 use crate::signals::{ENDING, Signals};
 
@@ -30,10 +30,8 @@ pub struct Agent {
 
 impl Agent {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let locations = Locations::from_environment()?;
         let announcer = self.options.announcer()?;
-        let policy = if self.allow_all { PolicySource::AllowAll } else { self.options.policy.source(&locations)? };
-        let mut config = self.options.config(locations, policy, "default")?;
+        let mut config = self.options.config(self.allow_all.then_some(PolicySource::AllowAll), "default")?;
         if let Some(socket) = &self.socket {
             config.placement = Placement::At(absolute(socket, &config.locations)?);
         }

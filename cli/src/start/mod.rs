@@ -8,8 +8,6 @@ mod wrapper;
 
 use std::process::ExitCode;
 
-pub use self::options::check_variables;
-
 #[derive(clap::Subcommand)]
 pub enum Command {
     Ssh(ssh::Ssh),

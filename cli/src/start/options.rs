@@ -1,25 +1,24 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use lend_daemon::{DEFAULT_APPROVAL_TIMEOUT, DEFAULT_COMMAND_TIMEOUT, Locations, SessionConfig};
-use lend_policy::PolicySource;
+use lend_daemon::SessionConfig;
+use lend_frontend::{Choices, Setup, Usage};
+use lend_policy::{PolicySource, parse_duration};
 
-use crate::Usage;
 use crate::options::{
-    ApprovalOption, DirectoryOption, PolicyOptions, UpstreamOption, flag_or_variable, parse_boolean, parse_duration,
-    variable,
+    ApprovalOption, DirectoryOption, PolicyOptions, UpstreamOption, check_directory, flag_or_variable, parse_boolean,
 };
 
 /// What every way of starting a session takes.
 #[derive(clap::Args)]
 pub struct SessionOptions {
     #[command(flatten)]
-    pub policy: PolicyOptions,
+    policy: PolicyOptions,
     /// The session's name in prompts, status and history
     #[arg(long, value_name = "LABEL", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     session: Option<String>,
     #[command(flatten)]
-    pub upstream: UpstreamOption,
+    upstream: UpstreamOption,
     #[command(flatten)]
     directory: DirectoryOption,
     #[command(flatten)]
@@ -37,31 +36,27 @@ pub struct SessionOptions {
 }
 
 impl SessionOptions {
-    /// A session at the default socket, with the default upstream.
-    pub fn config(&self, locations: Locations, policy: PolicySource, label: &str) -> anyhow::Result<SessionConfig> {
-        let mut config = SessionConfig::new(locations, policy);
+    pub fn setup(&self) -> anyhow::Result<Setup> {
+        Setup::of_cli(Choices {
+            upstream: self.upstream.upstream.clone(),
+            directory: self.directory.dir.clone(),
+            approval_timeout: self.approval_timeout,
+            command_timeout: self.command_timeout,
+            ..self.policy.choices()
+        })
+    }
+
+    /// A session at the default socket, called `label` unless a flag names it.
+    pub fn config(&self, policy: Option<PolicySource>, label: &str) -> anyhow::Result<SessionConfig> {
+        let mut config = self.setup()?.session(policy)?;
+        check_directory(&config.directory)?;
         config.label = self.session.as_deref().unwrap_or(label).to_owned();
-        config.upstream = self.upstream.resolve(&config.locations)?;
-        config.directory = self.directory.existing(&config.locations)?;
-        config.approval_timeout = flag_or_variable(self.approval_timeout, "LEND_APPROVAL_TIMEOUT", parse_duration)?
-            .unwrap_or(DEFAULT_APPROVAL_TIMEOUT);
-        config.command_timeout = flag_or_variable(self.command_timeout, "LEND_COMMAND_TIMEOUT", parse_duration)?
-            .unwrap_or(DEFAULT_COMMAND_TIMEOUT);
         Ok(config)
     }
 
     pub fn announcer(&self) -> Result<Announcer, Usage> {
         Ok(Announcer { silent: flag_or_variable(self.silent, "LEND_SILENT", parse_boolean)?.unwrap_or(false) })
     }
-}
-
-/// Fails as a start would, for the variables that `lend doctor` has no other use for.
-pub fn check_variables() -> Result<(), Usage> {
-    variable("LEND_APPROVAL_TIMEOUT", parse_duration)?;
-    variable("LEND_COMMAND_TIMEOUT", parse_duration)?;
-    variable("LEND_SILENT", parse_boolean)?;
-    variable("LEND_SYSTEM_AGENT", parse_boolean)?;
-    Ok(())
 }
 
 /// Prints start-up messages, unless they are hidden.

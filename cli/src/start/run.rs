@@ -2,7 +2,6 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use lend_daemon::Locations;
 use tokio::process::Command;
 
 use super::options::SessionOptions;
@@ -27,9 +26,7 @@ impl Run {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let (program, arguments) = (&self.command[0], &self.command[1..]);
         let name = Path::new(program).file_name().unwrap_or(program).to_string_lossy();
-        let locations = Locations::from_environment()?;
-        let policy = self.options.policy.source(&locations)?;
-        let config = self.options.config(locations, policy, &name)?;
+        let config = self.options.config(None, &name)?;
 
         let mut command = Command::new(program);
         command.args(arguments);

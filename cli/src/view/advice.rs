@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use lend_frontend::{Choices, Setup};
 use lend_protocol::control::Status;
 use lend_protocol::record::{Kind, Record};
 use lend_protocol::refusal::RefusalCode;
@@ -68,9 +69,7 @@ fn needs_no_quotes(word: &str) -> bool {
 
 /// What makes `lend allow` edit the policy that this session runs on.
 fn policy_options(session: &Status) -> String {
-    let here = lend_daemon::Locations::from_environment()
-        .ok()
-        .and_then(|locations| crate::options::PolicyOptions { config: None, profile: None }.source(&locations).ok());
+    let here = Setup::of_cli(Choices::default()).and_then(|setup| setup.policy()).ok();
     let (path, profile) = here.as_ref().map_or((None, None), |source| (source.path(), source.profile()));
     let mut options = String::new();
     if let Some(policy) = session.policy.as_deref().filter(|policy| Some(Path::new(policy)) != path) {

@@ -10,8 +10,3 @@ pub mod time;
 mod wrap;
 
 pub use self::page::{Page, Row, Tone};
-
-/// "1 lease", "2 leases".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

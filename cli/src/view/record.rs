@@ -29,8 +29,7 @@ pub fn subject(record: &Record) -> String {
 }
 
 pub fn origin(record: &Record) -> Option<String> {
-    let host = record.origin_name.as_ref().or(record.origin.as_ref())?;
-    Some(format!("from {host} ({})", if record.origin_verified == Some(true) { "verified" } else { "reported" }))
+    lend_frontend::words::origin(record).map(|(host, how, _)| format!("from {host} ({how})"))
 }
 
 /// Who asked, how it was allowed, and how long a command took.

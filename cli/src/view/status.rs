@@ -1,8 +1,9 @@
 use jiff::Timestamp;
+use lend_frontend::words::counted;
 use lend_protocol::control::{Entry, LeaseStatus, Quota, Status};
 use lend_protocol::record::{Kind, Record, State};
 
-use super::{Page, Row, Tone, advice, counted, history, record, time};
+use super::{Page, Row, Tone, advice, history, record, time};
 
 const RECENT_RECORDS: usize = 5;
 const MAX_CALLER_CHARACTERS: usize = 200;

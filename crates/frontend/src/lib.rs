@@ -5,8 +5,13 @@ pub mod doctor;
 pub mod edit;
 pub mod fleet;
 mod settings;
+mod setup;
 pub mod starter;
 #[cfg(test)]
 mod tests;
+mod variables;
+pub mod words;
 
 pub use settings::{Settings, SettingsError};
+pub use setup::{Choices, Setup, absolute, from_home};
+pub use variables::{Usage, flag_or_variable, variable};

@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use lend_daemon::{Locations, create_private_directory, expand_home};
-use lend_policy::{PolicySource, read};
+use lend_policy::read;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -89,21 +89,6 @@ impl Settings {
             Ok(())
         };
         write().map_err(|error| SettingsError { problem: format!("not saved: {error}"), path })
-    }
-
-    /// `config` and `profile` come from a flag or a variable, and beat the settings. An empty profile is
-    /// the top level.
-    pub fn policy_source(
-        &self,
-        locations: &Locations,
-        config: Option<PathBuf>,
-        profile: Option<String>,
-    ) -> PolicySource {
-        let profile = profile.or_else(|| self.profile.clone()).filter(|name| !name.is_empty());
-        match config.or_else(|| self.policy.clone()) {
-            Some(path) => PolicySource::File { path: std::path::absolute(&path).unwrap_or(path), profile },
-            None => PolicySource::DefaultFile { path: locations.default_policy(), profile },
-        }
     }
 }
 

@@ -10,7 +10,7 @@ use ratatui::widgets::Paragraph;
 use ratatui::{DefaultTerminal, Frame};
 use tokio::sync::mpsc;
 
-use super::Board;
+use super::board::Board;
 use crate::signals::{ENDING, Signals};
 use crate::view::{Page, Tone};
 

@@ -12,7 +12,7 @@ use anyhow::Context;
 use lend_daemon::Locations;
 
 use self::registry::Registry;
-use super::quoted;
+use super::shell::quoted;
 use super::socket::SocketOption;
 
 /// Give SSH_AUTH_SOCK a path that survives reconnects

@@ -9,11 +9,11 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, bail};
+use lend_frontend::Usage;
 use lend_protocol::extension;
 use lend_protocol::text::Text;
 
 use self::binary::System;
-use crate::Usage;
 
 /// Runs on the remote, with the binary on stdin.
 const PLACE_BINARY: &str = include_str!("place.sh");

@@ -14,8 +14,9 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use super::caller;
+use super::rules::{self, LAPTOP_FILES};
 use super::socket::SocketOption;
-use super::{LAPTOP_FILES, caller, rules};
 
 const RUN: &str = "run_local_command";
 const LIST: &str = "list_local_commands";

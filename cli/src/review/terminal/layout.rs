@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use lend_protocol::prompt::{Description, Fact, Prompt};
 use unicode_width::UnicodeWidthStr;
 
-use crate::review::proof;
+use crate::review::proof::proof;
 use crate::view::{Page, Row, Tone, time};
 
 const KNOWN: &str = "What Lend knows";

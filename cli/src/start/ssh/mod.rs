@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
-use lend_daemon::{Locations, is_session_socket};
+use lend_daemon::is_session_socket;
+use lend_frontend::Usage;
 use lend_protocol::text::Text;
 
 use self::arguments::Call;
@@ -16,7 +17,6 @@ use self::client::Client;
 use self::host::HostConfig;
 use super::options::SessionOptions;
 use super::wrapper::Wrapper;
-use crate::Usage;
 use crate::options::{flag_or_variable, parse_boolean, set_variable};
 
 /// The first value of an option wins, so these beat any later `-o` and the config files. The sockets
@@ -109,10 +109,8 @@ impl Ssh {
         }
         let host_config = HostConfig(String::from_utf8_lossy(&evaluated.stdout).into_owned());
 
-        let locations = Locations::from_environment()?;
-        let policy = self.options.policy.source(&locations)?;
-        let mut config = self.options.config(locations, policy, host)?;
-        if self.options.upstream.chosen(&config.locations)?.is_none() {
+        let mut config = self.options.config(None, host)?;
+        if self.options.setup()?.named_upstream()?.is_none() {
             config.upstream = host_config.upstream(&config.locations, config.upstream.take());
         }
         config.target_names = host_config.names(host);

@@ -13,7 +13,7 @@ use lend_protocol::client::{ListedKey, list_keys, query_extensions};
 use lend_protocol::extension;
 use serde::Serialize;
 
-use super::variable;
+use crate::variable;
 
 /// Where each agent listens, under the home directory.
 const WELL_KNOWN: [(&str, &str); 8] = [

@@ -11,7 +11,8 @@ use lend_protocol::text::Text;
 use tokio::net::UnixStream;
 use tokio::time::timeout;
 
-use super::{Check, Examination, variable};
+use super::{Check, Examination};
+use crate::variable;
 
 pub(super) async fn check(examination: &Examination, policy: Option<&Policy>) -> Vec<Check> {
     let requirements = policy.map(Policy::requirements);
@@ -43,13 +44,13 @@ pub(super) async fn check(examination: &Examination, policy: Option<&Policy>) ->
 async fn check_reviewer(examination: &Examination) -> Check {
     let terminal =
         || File::options().read(true).write(true).open("/dev/tty").ok().map(|_| "in the terminal".to_owned());
-    let place = match examination.approval {
+    let place = match examination.review {
         ReviewMode::Auto if is_app_running(examination).await => Some("in the app's popup".to_owned()),
         ReviewMode::Auto => terminal().or_else(|| askpass(examination)),
         ReviewMode::Terminal => terminal(),
         ReviewMode::Askpass => askpass(examination),
     };
-    match (place, examination.approval) {
+    match (place, examination.review) {
         (Some(place), _) => Check::ok("asking", format!("Prompts appear {place}.")),
         (None, ReviewMode::Auto) => Check::warn(
             "asking",
@@ -70,11 +71,14 @@ async fn check_reviewer(examination: &Examination) -> Check {
 }
 
 async fn is_app_running(examination: &Examination) -> bool {
-    matches!(timeout(examination.timeout, UnixStream::connect(examination.locations.app_socket())).await, Ok(Ok(_)))
+    matches!(
+        timeout(examination.timeout, UnixStream::connect(examination.config.locations.app_socket())).await,
+        Ok(Ok(_))
+    )
 }
 
 fn askpass(examination: &Examination) -> Option<String> {
-    let name = variable(&examination.environment, "SSH_ASKPASS")?.to_str()?;
+    let name = variable(&examination.config.environment, "SSH_ASKPASS")?.to_str()?;
     let program = Lookup { directory: Path::new("."), ..examination.lookup() }.find(name)?;
     Some(format!("through {}", Text::path(&program.path)))
 }

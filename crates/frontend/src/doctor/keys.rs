@@ -11,7 +11,7 @@ use super::agents::answers_as_lend;
 use super::{Check, Examination, find_agents};
 
 pub(super) async fn check(examination: &Examination, policy: Option<&Policy>) -> Vec<Check> {
-    let Some(upstream) = &examination.upstream else {
+    let Some(upstream) = &examination.config.upstream else {
         let message = "No SSH agent is named, so no key can be lent. Commands work without one.";
         return vec![Check::warn("upstream", message, choose_another(examination))];
     };
@@ -60,8 +60,11 @@ fn check_keys(examination: &Examination, policy: &Policy, keys: &[ListedKey]) ->
 
 fn choose_another(examination: &Examination) -> String {
     let is_other =
-        |socket: &Path| !examination.upstream.as_ref().is_some_and(|upstream| is_same_file(upstream, socket));
-    match find_agents(&examination.locations, &examination.environment).iter().find(|agent| is_other(&agent.socket)) {
+        |socket: &Path| !examination.config.upstream.as_ref().is_some_and(|upstream| is_same_file(upstream, socket));
+    match find_agents(&examination.config.locations, &examination.config.environment)
+        .iter()
+        .find(|agent| is_other(&agent.socket))
+    {
         Some(agent) => format!(
             "To use another agent ({}), choose it in the app's Settings or pass --upstream {}",
             agent.name,

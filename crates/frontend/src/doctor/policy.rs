@@ -24,12 +24,12 @@ pub(super) fn check(examination: &Examination, loaded: &Result<Policy, PolicyErr
         }
         Err(error) => vec![Check::error("policy", error.to_string(), "Correct that, then run `lend reload`.")],
     };
-    checks.push(check_directory(&examination.directory));
+    checks.push(check_directory(&examination.config.directory));
     checks
 }
 
 fn check_file(examination: &Examination, policy: &Policy) -> Check {
-    match (policy.file(), examination.policy.profile()) {
+    match (policy.file(), examination.config.policy.profile()) {
         (Some(file), None) => Check::ok("policy", format!("{} is valid.", Text::path(file))),
         (Some(file), Some(profile)) => {
             Check::ok("policy", format!("{} is valid, with the profile {}.", Text::path(file), Text::argument(profile)))

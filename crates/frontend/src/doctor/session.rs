@@ -35,7 +35,7 @@ pub(super) fn check(examination: &Examination, status: &Result<Status, ControlEr
 }
 
 fn check_sockets(examination: &Examination) -> Check {
-    let Examination { locations, socket, .. } = examination;
+    let (locations, socket) = (&examination.config.locations, &examination.socket);
     // With something already there, preparing the directory only inspects it.
     if locations.runtime.symlink_metadata().is_ok()
         && let Err(error) = locations.prepare_runtime()
@@ -69,9 +69,11 @@ fn check_running(examination: &Examination, status: &Status) -> Vec<Check> {
     if let Some(error) = &status.policy_error {
         let message = format!("It has no policy, and admits nothing: {}", Text::new(error));
         checks.push(Check::error("session", message, "Correct that, then run `lend reload`."));
-    } else if let Some(path) = examination.policy.path() {
+    } else if let Some(path) = examination.config.policy.path() {
         let runs_on = status.policy.as_deref().map(Path::new);
-        if runs_on.is_some_and(|running| running != path) || status.profile.as_deref() != examination.policy.profile() {
+        if runs_on.is_some_and(|running| running != path)
+            || status.profile.as_deref() != examination.config.policy.profile()
+        {
             let message = "It runs with another policy or profile than the one checked here.";
             checks.push(Check::warn("session", message, "Pass the same --config and --profile to both."));
         } else if status.policy_loaded.zip(modified(path)).is_some_and(|(loaded, modified)| modified > loaded) {

@@ -1,0 +1,69 @@
+//! The subcommands that change a session.
+
+use std::process::ExitCode;
+
+use lend_protocol::control::{Action, Status};
+
+use super::target::TargetOptions;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Cancel all work, clear the leases, and refuse every request until resumed
+    #[command(after_help = "Example:\n  lend pause --all")]
+    Pause(TargetOptions),
+    /// Accept requests again after a pause
+    #[command(after_help = "Example:\n  lend resume --all")]
+    Resume(TargetOptions),
+    /// Cancel a request or close a connection, and clear the session's leases
+    ///
+    /// A command's whole process group gets TERM, and KILL after two seconds. The remote may connect
+    /// again; `lend pause` stops that.
+    #[command(after_help = "Example:\n  lend revoke --all ID")]
+    Revoke {
+        #[command(flatten)]
+        target: TargetOptions,
+        /// A request or connection, as `lend status` shows it
+        #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+        id: String,
+    },
+    /// Drop one lease or all of them, and let running work go on
+    #[command(after_help = "Example:\n  lend clear-leases --all")]
+    ClearLeases {
+        #[command(flatten)]
+        target: TargetOptions,
+        /// One lease, as `lend status` shows it
+        #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+        lease_id: Option<String>,
+    },
+    /// Load the policy again, in every session unless --socket names one
+    ///
+    /// It clears the leases, cancels waiting requests and keeps signature counts. A session whose policy
+    /// fails to load keeps the one that it has.
+    #[command(after_help = "Example:\n  lend allow -- gh pr view && lend reload")]
+    Reload(TargetOptions),
+}
+
+pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Pause(target) => target.resolve()?.act(Action::Pause, None, |_| "paused".to_owned()).await,
+        Command::Resume(target) => target.resolve()?.act(Action::Resume, None, |_| "resumed".to_owned()).await,
+        Command::Revoke { target, id } => {
+            let done = format!("revoked {id}, and cleared the leases");
+            target.resolve()?.act(Action::Revoke, Some(id), |_| done.clone()).await
+        }
+        Command::ClearLeases { target, lease_id } => {
+            let done = lease_id.as_ref().map_or("cleared the leases".to_owned(), |id| format!("cleared lease {id}"));
+            target.resolve()?.act(Action::ClearLeases, lease_id, |_| done.clone()).await
+        }
+        Command::Reload(target) => {
+            TargetOptions { all: true, ..target }.resolve()?.act(Action::Reload, None, reloaded).await
+        }
+    }
+}
+
+fn reloaded(session: &Status) -> String {
+    match &session.policy {
+        Some(file) => format!("reloaded {file}"),
+        None => "reloaded; there is no policy file, so everything asks".to_owned(),
+    }
+}

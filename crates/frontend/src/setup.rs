@@ -1,0 +1,114 @@
+//! Chooses a session's configuration. Each part is what was chosen outright, else its variable, else what
+//! `settings.json` says, else a default.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Context;
+use lend_daemon::{Locations, SessionConfig, expand_home};
+use lend_policy::{PolicySource, parse_duration};
+use lend_protocol::text::Text;
+
+use crate::{Settings, SettingsError, flag_or_variable, variable};
+
+/// The CLI's flags. In the app they are its settings, since a window must do what it shows.
+#[derive(Debug, Clone, Default)]
+pub struct Choices {
+    pub policy: Option<PathBuf>,
+    /// An empty name is the top level.
+    pub profile: Option<String>,
+    pub upstream: Option<PathBuf>,
+    pub directory: Option<PathBuf>,
+    pub approval_timeout: Option<Duration>,
+    pub command_timeout: Option<Duration>,
+}
+
+pub struct Setup {
+    pub locations: Locations,
+    pub environment: Vec<(OsString, OsString)>,
+    choices: Choices,
+    /// A broken file fails only what would come from it.
+    settings: Result<Settings, SettingsError>,
+    is_app: bool,
+}
+
+impl Setup {
+    pub fn of_cli(choices: Choices) -> anyhow::Result<Self> {
+        let locations = Locations::from_environment()?;
+        let (settings, environment) = (Settings::load(&locations), std::env::vars_os().collect());
+        Ok(Self { locations, environment, choices, settings, is_app: false })
+    }
+
+    /// `environment` is the login shell's.
+    pub fn of_app(locations: Locations, environment: Vec<(OsString, OsString)>, settings: Settings) -> Self {
+        let Settings { policy, profile, upstream, .. } = settings;
+        let choices = Choices { policy, profile, upstream, ..Choices::default() };
+        Self { locations, environment, choices, settings: Ok(Settings::default()), is_app: true }
+    }
+
+    /// The default session, under `policy` if that is given.
+    pub fn session(&self, policy: Option<PolicySource>) -> anyhow::Result<SessionConfig> {
+        let mut config = SessionConfig::new(self.locations.clone(), policy.map_or_else(|| self.policy(), Ok)?);
+        let timeout = |chosen, name| flag_or_variable(chosen, &self.environment, name, parse_duration);
+        config.environment.clone_from(&self.environment);
+        config.upstream = self.upstream()?;
+        config.directory = self.directory()?;
+        config.approval_timeout =
+            timeout(self.choices.approval_timeout, "LEND_APPROVAL_TIMEOUT")?.unwrap_or(config.approval_timeout);
+        config.command_timeout =
+            timeout(self.choices.command_timeout, "LEND_COMMAND_TIMEOUT")?.unwrap_or(config.command_timeout);
+        config.start_despite_errors = self.is_app;
+        Ok(config)
+    }
+
+    pub fn policy(&self) -> anyhow::Result<PolicySource> {
+        let settings = self.settings.clone()?;
+        let profile = flag_or_variable(self.choices.profile.clone(), &self.environment, "LEND_PROFILE", str::parse)?;
+        let profile = profile.or(settings.profile).filter(|name| !name.is_empty());
+        Ok(match self.path(self.choices.policy.as_deref(), "LEND_CONFIG")?.or(settings.policy) {
+            Some(path) => PolicySource::File { path, profile },
+            None => PolicySource::DefaultFile { path: self.locations.default_policy(), profile },
+        })
+    }
+
+    /// The upstream that the person named for Lend, before any default.
+    pub fn named_upstream(&self) -> anyhow::Result<Option<PathBuf>> {
+        match self.path(self.choices.upstream.as_deref(), "LEND_UPSTREAM")? {
+            None => Ok(self.settings.clone()?.upstream),
+            named => Ok(named),
+        }
+    }
+
+    pub fn upstream(&self) -> anyhow::Result<Option<PathBuf>> {
+        let (named, inherited) = (self.named_upstream()?, self.path(None, "SSH_AUTH_SOCK")?);
+        if !self.is_app {
+            return Ok(named.or(inherited));
+        }
+        // A login shell whose agent is Lend itself gives way to the agent that the app was started with.
+        let mut agents = inherited.into_iter().chain(std::env::var_os("SSH_AUTH_SOCK").map(PathBuf::from));
+        Ok(named.or_else(|| agents.find(|socket| socket.is_absolute() && !socket.starts_with(&self.locations.runtime))))
+    }
+
+    /// As named, so it may not exist.
+    pub fn directory(&self) -> anyhow::Result<PathBuf> {
+        Ok(self.path(self.choices.directory.as_deref(), "LEND_DIR")?.unwrap_or_else(|| self.locations.home.clone()))
+    }
+
+    fn path(&self, chosen: Option<&Path>, name: &str) -> anyhow::Result<Option<PathBuf>> {
+        let Some(path) = chosen.or_else(|| variable(&self.environment, name).map(Path::new)) else { return Ok(None) };
+        let locations = &self.locations;
+        if self.is_app { Ok(from_home(path, locations)) } else { absolute(path, locations) }.map(Some)
+    }
+}
+
+/// A relative path starts at the working directory.
+pub fn absolute(path: &Path, locations: &Locations) -> anyhow::Result<PathBuf> {
+    let path = expand_home(path, &locations.home);
+    std::path::absolute(&path).with_context(|| format!("can't tell where {} is", Text::path(&path)))
+}
+
+/// The app has no working directory worth the name, so a relative path starts at home, as `~` does.
+pub fn from_home(path: &Path, locations: &Locations) -> PathBuf {
+    locations.home.join(expand_home(path, &locations.home))
+}
