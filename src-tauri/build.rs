@@ -9,6 +9,7 @@ const COMMANDS: &[&str] = &[
     "activity_view",
     "entry_details",
     "control_session",
+    "start_session",
     "history_page",
     "open_journal",
     "close_journal",

@@ -8,7 +8,7 @@ use ts_rs::{Config, ExportError, TS};
 
 use crate::approval::popup::{Choice, PopupView};
 use crate::history::HistoryFilter;
-use crate::main_window::Route;
+use crate::route::Route;
 use crate::session::control::Control;
 use crate::state::Topic;
 use crate::views::{activity, history, policy, settings, welcome};
@@ -24,6 +24,7 @@ const ROOTS: &[Export] = &[
     Control::export_all,
     HistoryFilter::export_all,
     activity::ActivityView::export_all,
+    activity::EntryDetails::export_all,
     history::HistoryPage::export_all,
     policy::PolicyView::export_all,
     settings::SettingsView::export_all,

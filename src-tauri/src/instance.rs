@@ -11,9 +11,10 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::watch;
 
 use crate::approval;
-use crate::main_window::{self, Page};
+use crate::main_window;
 use crate::problem::{self, Problem, Trouble};
-use crate::state::{LendHandle, log_failure};
+use crate::route::Page;
+use crate::state::{Parts, log_failure};
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "kebab-case", deny_unknown_fields)]
@@ -24,16 +25,11 @@ enum Request {
 
 pub type Claim = Result<(std::os::unix::net::UnixListener, SocketFile), StartError>;
 
-pub enum Launch {
-    First(Claim),
-    /// Another app is running, and has been asked to open its window.
-    Second,
-}
-
-pub async fn claim(locations: &Locations) -> Launch {
+/// `None` when another app is running, and has been asked to open its window.
+pub async fn claim(locations: &Locations) -> Option<Claim> {
     let path = locations.app_socket();
     if let Err(error) = locations.prepare_runtime() {
-        return Launch::First(Err(error));
+        return Some(Err(error));
     }
     let claim = lend_daemon::listen(&path);
     if claim.is_err()
@@ -42,14 +38,14 @@ pub async fn claim(locations: &Locations) -> Launch {
     {
         // macOS can't name a peer that has left, so the first app would close the connection unread.
         let _ = tokio::time::timeout(control::REQUEST_TIMEOUT, first.read_u8()).await;
-        return Launch::Second;
+        return None;
     }
-    Launch::First(claim)
+    Some(claim)
 }
 
 pub async fn serve(app: AppHandle, claim: Claim) {
     let listener = claim.map_err(|error| error.to_string()).and_then(|(listener, file)| {
-        *app.lend().socket_file.lock() = Some(file);
+        *app.part::<Option<SocketFile>>() = Some(file);
         UnixListener::from_std(listener).map_err(|error| error.to_string())
     });
     let listener = match listener {
@@ -72,7 +68,7 @@ async fn respond(app: &AppHandle, stream: UnixStream, lock: watch::Receiver<Lock
     match read_in_time(&mut stream, control::MAX_REQUEST_BYTES).await? {
         Some(Request::Prompt {}) => {
             if let Some(prompt) = read_in_time(&mut stream, control::MAX_PROMPT_BYTES).await? {
-                approval::review(app.lend(), prompt, stream, lock).await?;
+                approval::review(app, prompt, stream, lock).await?;
             }
         }
         Some(Request::Open {}) => main_window::bring_forward(app),

@@ -5,10 +5,12 @@ mod approval;
 mod bindings;
 mod history;
 mod instance;
+mod launch;
 mod main_window;
 mod menu;
 mod problem;
 mod quit;
+mod route;
 mod session;
 mod state;
 mod system;
@@ -17,16 +19,20 @@ mod views;
 use std::error::Error;
 use std::process::ExitCode;
 
-use lend_daemon::Locations;
-use lend_frontend::Settings;
+use lend_daemon::{Locations, SocketFile};
+use parking_lot::Mutex;
 use tauri::{AppHandle, RunEvent};
 
-use crate::approval::popup;
-use crate::instance::Launch;
-use crate::main_window::Page;
-use crate::problem::{Problem, Trouble};
-use crate::session::login_shell;
-use crate::state::{Lend, LendHandle};
+use crate::approval::popup::{self, PopupWindow};
+use crate::approval::queue::Queue;
+use crate::history::Recent;
+use crate::launch::Launch;
+use crate::main_window::Visit;
+use crate::problem::{Problem, Trouble, Troubles};
+use crate::route::Page;
+use crate::session::own::OwnSession;
+use crate::session::{Sessions, login_shell};
+use crate::state::{Parts, Redraws};
 use crate::views::{activity, history as history_view, policy, settings, welcome};
 
 /// Passed at login, when even a first launch should open no window.
@@ -52,11 +58,10 @@ fn run() -> Result<(), Box<dyn Error>> {
     // The shell's start-up files may move Lend's folders, and the app must use the ones that `lend` does.
     let (environment, shell_problem) = runtime.block_on(login_shell::environment_or_own());
     let locations = Locations::from_environment_or(&environment)?;
-    let Launch::First(socket) = runtime.block_on(instance::claim(&locations)) else { return Ok(()) };
-    let lend = Lend::new(locations, program, environment);
+    let Some(socket) = runtime.block_on(instance::claim(&locations)) else { return Ok(()) };
 
     let builder = tauri::Builder::default()
-        .manage(lend)
+        .manage(app)
         .plugin(tauri_plugin_autostart::Builder::new().arg(BACKGROUND).build())
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(tauri::generate_handler![
@@ -69,6 +74,7 @@ fn run() -> Result<(), Box<dyn Error>> {
             activity::activity_view,
             activity::entry_details,
             activity::control_session,
+            activity::start_session,
             history_view::history_page,
             history_view::open_journal,
             history_view::close_journal,
@@ -89,7 +95,8 @@ fn run() -> Result<(), Box<dyn Error>> {
         ])
         .setup(|app| Ok(start(app.handle(), socket, shell_problem)?));
 
-    system::build(builder, tauri::generate_context!())?.run(|app, event| match event {
+    let app = system::build(builder, tauri::generate_context!(), menu::Action::Quit.id(), popup::page_crashed)?;
+    app.run(|app, event| match event {
         // Without a code, the last window has closed, which is how the app rests.
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         RunEvent::Exit => quit::clean_up(app),
@@ -103,13 +110,13 @@ fn run() -> Result<(), Box<dyn Error>> {
 fn start(app: &AppHandle, socket: instance::Claim, shell_problem: Option<Problem>) -> tauri::Result<()> {
     problem::report(app, Trouble::LoginShell, shell_problem);
     menu::install(app)?;
-    popup::follow_queue(app);
+    app.keep_drawing(popup::draw);
     tauri::async_runtime::spawn(quit::on_signal(app.clone()));
     tauri::async_runtime::spawn(instance::serve(app.clone(), socket));
-    tauri::async_runtime::spawn(session::follow(app.clone()));
+    tauri::async_runtime::spawn(session::follow::run(app.clone()));
     tauri::async_runtime::spawn(session::own::start(app.clone()));
 
-    let is_first_launch = Settings::load(&app.lend().locations).is_ok_and(|settings| !settings.onboarded);
+    let is_first_launch = launch::of(app).settings().is_ok_and(|settings| !settings.onboarded);
     if is_first_launch && !std::env::args_os().any(|argument| argument == BACKGROUND) {
         main_window::open(app, Page::Welcome.into());
     }

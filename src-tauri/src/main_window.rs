@@ -1,40 +1,13 @@
 //! The window with Activity, History, Policy and Settings. It is made when asked for and destroyed when closed.
 
-use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindowBuilder, WindowEvent, Wry};
-use ts_rs::TS;
 
-use crate::history::{Archive, Outcome};
+use crate::history::Archive;
 use crate::problem::sentence;
+use crate::route::Route;
 use crate::session::own;
-use crate::state::{LendHandle, Topic, log_failure};
+use crate::state::{MAIN_LABEL as LABEL, Parts, Topic, log_failure};
 use crate::system;
-
-pub const LABEL: &str = "main";
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "kebab-case")]
-pub enum Page {
-    #[default]
-    Activity,
-    History,
-    Policy,
-    Settings,
-    Welcome,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
-pub struct Route {
-    pub page: Page,
-    /// Presets History's filter.
-    pub outcome: Option<Outcome>,
-}
-
-impl From<Page> for Route {
-    fn from(page: Page) -> Self {
-        Self { page, outcome: None }
-    }
-}
 
 /// What is kept only while the window is open.
 #[derive(Default)]
@@ -70,7 +43,7 @@ fn show(app: &AppHandle, route: Option<Route>) {
 
 fn show_now(app: &AppHandle, route: Option<Route>) -> tauri::Result<()> {
     if let Some(route) = route {
-        app.lend().visit.lock().route = route;
+        app.part::<Visit>().route = route;
         app.emit_to(LABEL, "navigate", route)?;
     }
     let window = match app.get_webview_window(LABEL) {
@@ -89,7 +62,7 @@ fn create(app: &AppHandle) -> tauri::Result<tauri::WebviewWindow> {
         WindowEvent::CloseRequested { .. } => {
             log_failure("end the page", app.get_webview_window(LABEL).as_ref().map_or(Ok(()), system::end_page));
         }
-        WindowEvent::Destroyed => *app.lend().visit.lock() = Visit::default(),
+        WindowEvent::Destroyed => *app.part::<Visit>() = Visit::default(),
         // Covers a policy in a folder that didn't exist to be watched.
         WindowEvent::Focused(true) => app.announce(Topic::Policy),
         _ => {}
@@ -99,7 +72,7 @@ fn create(app: &AppHandle) -> tauri::Result<tauri::WebviewWindow> {
 
 #[tauri::command]
 pub fn opening_route(app: AppHandle) -> Route {
-    app.lend().visit.lock().route
+    app.part::<Visit>().route
 }
 
 #[tauri::command]

@@ -2,23 +2,24 @@
 
 use std::time::Duration;
 
+use lend_daemon::SocketFile;
 use tauri::AppHandle;
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogKind};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::session::{self, own};
-use crate::state::{LendHandle, log_failure};
+use crate::approval::queue::Queue;
+use crate::session::{self, Sessions, own};
+use crate::state::{Parts, log_failure};
 
 /// Past this the guards finish the job.
 const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Quits, after asking if that would end someone's work.
 pub async fn ask(app: &AppHandle) {
-    let lend = app.lend();
-    let owns_default = lend.own.is_running().await;
+    let owns_default = own::is_started(app).await;
     let has_work = owns_default
-        && lend.sessions.lock().default_session().is_some_and(|status| session::requests(status).next().is_some());
-    if !has_work && lend.queue.lock().is_empty() {
+        && app.part::<Sessions>().default_session().is_some_and(|status| session::requests(status).next().is_some());
+    if !has_work && app.part::<Queue>().is_empty() {
         return app.exit(0);
     }
     let handle = app.clone();
@@ -51,9 +52,8 @@ pub async fn on_signal(app: AppHandle) {
 
 /// Runs however the event loop ends, a logout included.
 pub fn clean_up(app: &AppHandle) {
-    let lend = app.lend();
-    drop(lend.socket_file.lock().take());
+    drop(app.part::<Option<SocketFile>>().take());
     let stopped =
-        tauri::async_runtime::block_on(async { tokio::time::timeout(STOP_TIMEOUT, own::stop_for_good(lend)).await });
+        tauri::async_runtime::block_on(async { tokio::time::timeout(STOP_TIMEOUT, own::stop_for_good(app)).await });
     log_failure("stop the default session", stopped);
 }

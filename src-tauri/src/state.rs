@@ -1,40 +1,15 @@
-//! What the menu and the windows share, and how they learn of a change.
+//! How the app's parts are reached, and how the menu and the windows learn of a change.
+//!
+//! Tauri holds each part under its own type, so a module names only the parts that it uses.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
-
-use lend_daemon::{Locations, SocketFile};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 use tauri::{AppHandle, Emitter, Manager};
 use tokio::sync::{oneshot, watch};
 use ts_rs::TS;
 
-use crate::approval::popup::PopupWindow;
-use crate::approval::queue::Queue;
-use crate::history::Recent;
-use crate::main_window::{self, Visit};
-use crate::problem::Troubles;
-use crate::session::Sessions;
-use crate::session::loaded_policy::LoadedPolicy;
-use crate::session::own::OwnSession;
-
-/// No lock here is held while another is taken, or across a call into Tauri.
-pub struct Lend {
-    pub locations: Locations,
-    /// The `lend` beside this executable.
-    pub program: PathBuf,
-    pub own: OwnSession,
-    pub sessions: Mutex<Sessions>,
-    pub recent: Mutex<Recent>,
-    pub loaded_policy: Mutex<LoadedPolicy>,
-    pub troubles: Mutex<Troubles>,
-    pub queue: Mutex<Queue>,
-    pub popup: Mutex<PopupWindow>,
-    pub visit: Mutex<Visit>,
-    pub socket_file: Mutex<Option<SocketFile>>,
-    redraws: watch::Sender<()>,
-}
+pub const MAIN_LABEL: &str = "main";
+pub const POPUP_LABEL: &str = "popup";
 
 /// A view of the main window that should be fetched again.
 #[derive(Debug, Clone, Copy, Serialize, TS)]
@@ -46,32 +21,15 @@ pub enum Topic {
     Settings,
 }
 
-impl Lend {
-    pub fn new(locations: Locations, program: PathBuf, environment: Vec<(OsString, OsString)>) -> Self {
-        Self {
-            sessions: Mutex::new(Sessions::new(&locations.default_socket())),
-            recent: Mutex::new(Recent::new(jiff::Timestamp::now())),
-            locations,
-            program,
-            own: OwnSession::new(environment),
-            loaded_policy: Mutex::default(),
-            troubles: Mutex::default(),
-            queue: Mutex::default(),
-            popup: Mutex::default(),
-            visit: Mutex::default(),
-            socket_file: Mutex::default(),
-            redraws: watch::Sender::new(()),
-        }
-    }
+#[derive(Default)]
+pub struct Redraws(watch::Sender<()>);
+
+pub trait Parts {
+    /// No part is locked while another is, or across a call into Tauri.
+    fn part<T: Send + 'static>(&self) -> MutexGuard<'_, T>;
 
     /// Has the menu and the popup catch up with the state.
-    pub fn redraw(&self) {
-        self.redraws.send_replace(());
-    }
-}
-
-pub trait LendHandle {
-    fn lend(&self) -> &Lend;
+    fn redraw(&self);
 
     fn announce(&self, topic: Topic);
 
@@ -79,19 +37,23 @@ pub trait LendHandle {
     fn keep_drawing(&self, draw: impl FnMut(&AppHandle) -> tauri::Result<()> + Send + 'static);
 }
 
-impl LendHandle for AppHandle {
-    fn lend(&self) -> &Lend {
-        self.state::<Lend>().inner()
+impl Parts for AppHandle {
+    fn part<T: Send + 'static>(&self) -> MutexGuard<'_, T> {
+        self.state::<Mutex<T>>().inner().lock()
+    }
+
+    fn redraw(&self) {
+        self.state::<Redraws>().0.send_replace(());
     }
 
     fn announce(&self, topic: Topic) {
-        self.lend().redraw();
-        log_failure("update the window", self.emit_to(main_window::LABEL, "changed", topic));
+        self.redraw();
+        log_failure("update the window", self.emit_to(MAIN_LABEL, "changed", topic));
     }
 
     fn keep_drawing(&self, mut draw: impl FnMut(&AppHandle) -> tauri::Result<()> + Send + 'static) {
         let app = self.clone();
-        let mut redraws = self.lend().redraws.subscribe();
+        let mut redraws = self.state::<Redraws>().0.subscribe();
         tauri::async_runtime::spawn(async move {
             loop {
                 let (give_back, given_back) = oneshot::channel();

@@ -1,27 +1,27 @@
 import { screen, within } from "@testing-library/svelte";
 import { expect, test, vi } from "vitest";
 
-import type { ActivityView, Status } from "../src/generated";
+import type { ActivityView, SessionView } from "../src/generated";
 import { type Calls, click, type Commands, element, openWindow, pass, send, shows, text } from "./app";
 import { description, entry, inSeconds, MARKUP, session } from "./samples";
 
 const LEASE = { id: "l1", scope: "any `gh`", summary: "gh", expires: inSeconds(90), remaining: 1, while_locked: false };
 
-let sessions: Status[];
+let sessions: SessionView[];
 
-function openActivity(first: Status[], commands: Commands = {}): Promise<Calls> {
+function openActivity(first: SessionView[], commands: Commands = {}): Promise<Calls> {
   sessions = first;
   return openWindow("activity", {
     activity_view: (): ActivityView => ({ sessions, problems: [] }),
     entry_details: ({ id }: { id: string }) => {
       const found = sessions.flatMap(({ active }) => active).find((active) => active.id === id);
-      return found ? { ...found, description: description() } : null;
+      return found ? { ...found, description: description(), groups: [] } : null;
     },
     ...commands,
   });
 }
 
-async function change(next: Status[]): Promise<void> {
+async function change(next: SessionView[]): Promise<void> {
   sessions = next;
   await send("changed", "activity");
 }
@@ -122,4 +122,17 @@ test("a view that can't be fetched says why, and recovers", async () => {
   expect(text("view-error")).toContain("Not ready.");
   await send("changed", "activity");
   expect(["view-error", "session"].filter(shows)).toEqual(["session"]);
+});
+
+test("a tainted origin is marked in the list", async () => {
+  await openActivity([session({ active: [entry("a"), entry("b", { tainted: true })] })]);
+  expect(screen.getAllByTestId("request").map((row) => text(row).includes("Tainted origin"))).toEqual([false, true]);
+});
+
+test("a session that has stopped is started again only when asked", async () => {
+  const problems = [{ title: "It has stopped", detail: "why", page: "activity", can_restart: true }];
+  const calls = await openActivity([], { activity_view: () => ({ sessions: [], problems }) });
+  expect(calls("start_session")).toEqual([]);
+  await click("restart");
+  expect(calls("start_session")).toHaveLength(1);
 });

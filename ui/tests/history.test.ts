@@ -4,13 +4,15 @@ import { expect, test, vi } from "vitest";
 import type { HistoryFilter, HistoryPage, HistoryRow } from "../src/generated";
 import { NO_FILTER } from "../src/window/history/filter";
 import { ROW_HEIGHT } from "../src/window/history/paging";
-import { recordFacts } from "../src/window/history/record";
 import { type Calls, click, type Commands, element, openWindow, pass, pick, send, shows, text, type } from "./app";
 import { entry, inSeconds } from "./samples";
 
 const row = (place: number): HistoryRow => ({
-  record: entry(`r${place}`, { state: "completed" }),
-  summary: `job ${place}`,
+  ...entry(`r${place}`, { state: "completed", summary: `job ${place}` }),
+  session: "default",
+  count: null,
+  exit_code: null,
+  groups: [],
   outcome: "allowed",
 });
 
@@ -128,16 +130,4 @@ test.each([
 ])("with %j, saying that history is in memory only is %s", async (changes, said) => {
   await openHistory(1, changes);
   expect(shows("memory-only")).toBe(said);
-});
-
-test("a record's origin is called verified only when it was, and a status of 0 is shown", () => {
-  const facts = (origin_verified?: boolean): unknown[] =>
-    recordFacts(entry("a", { origin: "SHA256:x", origin_name: "vm", origin_verified, exit_code: 0 })).flatMap(
-      (group) => group.facts,
-    );
-  const origin = (trust: string): unknown => ({ label: "Origin", style: "plain", values: [`vm, ${trust}`], trust });
-  expect(facts(true)).toContainEqual(origin("verified"));
-  expect(facts(false)).toContainEqual(origin("reported"));
-  expect(facts()).toContainEqual(origin("reported"));
-  expect(facts()).toContainEqual({ label: "Exit status", style: "plain", values: ["0"] });
 });

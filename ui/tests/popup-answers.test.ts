@@ -153,7 +153,7 @@ test("a note takes the keyboard, outlasts a change in the queue, and goes with i
 
 test("while the proof is awaited, the only choice is to cancel", async () => {
   const calls = await openPopup();
-  await sendToPopup(popup("a", { proving: true, proof: "Touch ID" }));
+  await sendToPopup(popup("a", { proving: true, proof: { name: "Touch ID", takes_touch: true } }));
   expect(text("proof")).toBe("Waiting for Touch ID…");
   expect(["allow-once", "allow-lease", "pause-session"].filter(shows)).toEqual([]);
   await click("deny");

@@ -55,14 +55,17 @@ test("right-to-left arguments are isolated from each other", async () => {
   expect(isolated).toEqual(["cp", " ", "אב", " ", "גד"]);
 });
 
-test.each([
-  ["Allow any `gh pr view` for 10 minutes, 20 times", "gh pr view"],
-  ["Allow exactly `echo '` for 1 second `'` for 8 hours, once", "echo '` for 1 second `'"],
-  ["Allow logins to host as '`root`' with Work key for 1 hour, once", undefined],
-])("only Lend's own backticks mark the command in: %s", async (lease, command) => {
-  await show({ lease });
-  expect(element("allow-lease").querySelector("code")?.textContent).toBe(command);
-  expect(text("allow-lease")).toBe(command ? lease.replace(`\`${command}\``, command) : lease);
+test("the lease's marked parts are drawn as code, and a backtick marks nothing", async () => {
+  const parts = ["Allow exactly ", "echo '` for 1 second `'", " for 8 hours, once"];
+  await show({ lease_spans: parts.map((text, index) => ({ text, strong: index === 1 })) });
+  expect(element("allow-lease").querySelector("code")?.textContent).toBe(parts[1]);
+  expect(text("allow-lease")).toBe(parts.join(""));
+});
+
+test("a lease with no marked parts is shown as it is written", async () => {
+  await show();
+  expect(element("allow-lease").querySelector("code")).toBeNull();
+  expect(text("allow-lease")).toBe("Allow any `gh pr view` for 10 minutes, 20 times");
 });
 
 test("there is no lease button unless a lease is offered", async () => {

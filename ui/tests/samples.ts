@@ -1,4 +1,4 @@
-import type { Description, Entry, PopupView, Prompt, Status } from "../src/generated";
+import type { ActiveRow, Description, PopupView, Prompt, SessionView } from "../src/generated";
 
 export const NOW = Date.parse("2026-03-02T10:00:00Z");
 export const MARKUP = '<img src="x" onerror="alert(1)"><b>bold</b> &amp;';
@@ -47,11 +47,11 @@ export function popup(id: string, changes: Partial<PopupView> = {}, prompt: Part
   };
 }
 
-export function entry(id: string, changes: Partial<Entry> = {}): Entry {
+export function entry(id: string, changes: Partial<ActiveRow> = {}): ActiveRow {
   return {
     id,
-    session: "default",
-    session_id: "s1",
+    tainted: false,
+    caller: null,
     kind: "command",
     state: "running",
     started: inSeconds(-5),
@@ -60,18 +60,15 @@ export function entry(id: string, changes: Partial<Entry> = {}): Entry {
   };
 }
 
-export function session(changes: Partial<Status> = {}): Status {
+export function session(changes: Partial<SessionView> = {}): SessionView {
   return {
     socket: "/run/agent.sock",
-    pid: 1,
     session: "default",
-    session_id: "s1",
+    profile: null,
     paused: false,
     lease_tracking: true,
-    locked: false,
     active: [],
     leases: [],
-    signature_uses: {},
     signatures: [],
     ...changes,
   };

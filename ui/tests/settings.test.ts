@@ -11,7 +11,7 @@ function openSettings(changes: Partial<SettingsView> = {}, commands: Commands = 
     default_upstream: null,
     agents: [{ name: "1Password", socket: "/op.sock" }],
     start_at_login: false,
-    command: { installed: false, path: "/bin/lend", advice: null },
+    command: { installed: false, path: "/bin/lend", advice: null, line: null },
     error: null,
     version: "1.0.0",
     ...changes,

@@ -9,32 +9,33 @@ use jiff::Timestamp;
 use lend_platform::LockState;
 use lend_protocol::control::{LineError, write_json_line};
 use lend_protocol::prompt::{Answer, Prompt};
+use tauri::AppHandle;
 use tokio::io::{AsyncReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::watch;
 
-use self::queue::Ticket;
-use crate::state::Lend;
+use self::queue::{Queue, Ticket};
+use crate::state::Parts;
 
 /// A daemon withdraws its own expired prompt, unless it is suspended. Then this frees the popup for the others.
 const EXPIRY_GRACE: Duration = Duration::from_secs(2);
 
 /// A place in the queue, given up when dropped.
 struct Place<'a> {
-    lend: &'a Lend,
+    app: &'a AppHandle,
     ticket: Ticket,
 }
 
 impl Drop for Place<'_> {
     fn drop(&mut self) {
-        self.lend.queue.lock().withdraw(self.ticket);
-        self.lend.redraw();
+        self.app.part::<Queue>().withdraw(self.ticket);
+        self.app.redraw();
     }
 }
 
 /// Shows `prompt` until its asker hangs up, which it does to withdraw it or once the proof is over.
 pub async fn review(
-    lend: &Lend,
+    app: &AppHandle,
     prompt: Prompt,
     mut asker: BufReader<UnixStream>,
     mut lock: watch::Receiver<LockState>,
@@ -43,9 +44,9 @@ pub async fn review(
         return write_json_line(&mut asker, &Answer::Locked).await;
     }
     let time_left = Duration::try_from(prompt.expires.duration_since(Timestamp::now())).unwrap_or_default();
-    let (ticket, answer) = lend.queue.lock().push(prompt);
-    let _place = Place { lend, ticket };
-    lend.redraw();
+    let (ticket, answer) = app.part::<Queue>().push(prompt);
+    let _place = Place { app, ticket };
+    app.redraw();
 
     let exchange = async {
         let locked = async { lock.wait_for(|state| state.locked).await.is_ok() };

@@ -3,20 +3,22 @@
 //! All of it runs on the main thread, as Tauri's commands do when they aren't `async`.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lend_protocol::prompt::{Answer, Prompt};
+use lend_protocol::terms::Requirement;
 use serde::{Deserialize, Serialize};
 use tauri::{AppHandle, Manager, WebviewWindow, WindowEvent};
 use ts_rs::TS;
 
-use super::queue::{ARMING, Rejected};
+use super::queue::{ARMING, Queue, Rejected};
 use crate::problem::sentence;
+use crate::session::Sessions;
 use crate::session::control::{self, Control};
-use crate::state::{Lend, LendHandle, log_failure};
+use crate::state::{POPUP_LABEL as LABEL, Parts, log_failure};
 use crate::{main_window, system};
 
-pub const LABEL: &str = "popup";
 const WIDTH: f64 = 440.0;
 const MIN_HEIGHT: f64 = 240.0;
 const MAX_HEIGHT: f64 = 640.0;
@@ -25,14 +27,33 @@ const LINGER: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct PopupView {
-    prompt: Prompt,
+    prompt: Arc<Prompt>,
     /// How many other requests wait.
     waiting: usize,
-    /// What follows Allow, such as "Touch ID".
-    proof: Option<&'static str>,
+    proof: Option<ProofView>,
     /// Allow was chosen, and the system is asking for the proof.
     proving: bool,
     arming_ms: u32,
+}
+
+/// What follows Allow.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+struct ProofView {
+    name: &'static str,
+    takes_touch: bool,
+}
+
+impl ProofView {
+    fn of(requirement: Requirement) -> Option<Self> {
+        let (name, takes_touch) = match (requirement, cfg!(target_os = "macos")) {
+            (Requirement::Authenticate, true) => ("Touch ID or password", true),
+            (Requirement::Authenticate, false) => ("your password", false),
+            (Requirement::Biometric, true) => ("Touch ID", true),
+            (Requirement::Biometric, false) => ("your fingerprint", true),
+            _ => return None,
+        };
+        Some(Self { name, takes_touch })
+    }
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -52,7 +73,7 @@ pub enum PopupWindow {
     #[default]
     Absent,
     /// With what the page was last sent.
-    Showing(Box<PopupView>),
+    Showing(PopupView),
     Idle {
         until: Instant,
     },
@@ -60,26 +81,21 @@ pub enum PopupWindow {
     Closing,
 }
 
-pub fn follow_queue(app: &AppHandle) {
-    app.keep_drawing(draw);
-}
-
-fn draw(app: &AppHandle) -> tauri::Result<()> {
-    let lend = app.lend();
-    let before = std::mem::replace(&mut *lend.popup.lock(), PopupWindow::Closing);
-    let (after, result) = match (before, view(lend)) {
+pub fn draw(app: &AppHandle) -> tauri::Result<()> {
+    let before = std::mem::replace(&mut *app.part::<PopupWindow>(), PopupWindow::Closing);
+    let (after, result) = match (before, view(app)) {
         (state @ PopupWindow::Closing, _) | (state @ PopupWindow::Absent, None) => (state, Ok(())),
         (PopupWindow::Absent, Some(view)) => match create(app) {
-            Ok(()) => (PopupWindow::Showing(view.into()), Ok(())),
+            Ok(()) => (PopupWindow::Showing(view), Ok(())),
             Err(error) => {
                 deny_current(app, IfUnseen::Deny);
                 (PopupWindow::Absent, Err(error))
             }
         },
-        (PopupWindow::Showing(sent), Some(view)) if *sent == view => (PopupWindow::Showing(sent), Ok(())),
+        (PopupWindow::Showing(sent), Some(view)) if sent == view => (PopupWindow::Showing(sent), Ok(())),
         (_, Some(view)) => {
             let sent = send(app, &view);
-            (PopupWindow::Showing(view.into()), sent)
+            (PopupWindow::Showing(view), sent)
         }
         (PopupWindow::Showing(sent), None) => {
             // One deadline for both: a timer that came early would be the last, and the window would stay.
@@ -92,16 +108,16 @@ fn draw(app: &AppHandle) -> tauri::Result<()> {
         (PopupWindow::Idle { until }, None) if Instant::now() < until => (PopupWindow::Idle { until }, Ok(())),
         (PopupWindow::Idle { .. }, None) => (destroy(app), Ok(())),
     };
-    *lend.popup.lock() = after;
+    *app.part::<PopupWindow>() = after;
     result
 }
 
-fn view(lend: &Lend) -> Option<PopupView> {
-    let (prompt, proving) = lend.queue.lock().current().map(|turn| (turn.prompt.clone(), turn.is_proving()))?;
-    let mut others: HashSet<String> = lend.sessions.lock().waiting_ids().map(str::to_owned).collect();
-    others.extend(lend.queue.lock().ids().map(str::to_owned));
+fn view(app: &AppHandle) -> Option<PopupView> {
+    let (prompt, proving) = app.part::<Queue>().current().map(|turn| (turn.prompt.clone(), turn.is_proving()))?;
+    let mut others: HashSet<String> = app.part::<Sessions>().waiting_ids().map(str::to_owned).collect();
+    others.extend(app.part::<Queue>().ids().map(str::to_owned));
     others.remove(&prompt.id);
-    let proof = system::proof_name(prompt.requirement);
+    let proof = ProofView::of(prompt.requirement);
     Some(PopupView { prompt, waiting: others.len(), proof, proving, arming_ms: ARMING.as_millis() as u32 })
 }
 
@@ -114,7 +130,7 @@ fn redraw_at(app: &AppHandle, deadline: Instant) {
     let app = app.clone();
     tauri::async_runtime::spawn(async move {
         tokio::time::sleep_until(deadline.into()).await;
-        app.lend().redraw();
+        app.redraw();
     });
 }
 
@@ -143,11 +159,11 @@ fn create(app: &AppHandle) -> tauri::Result<()> {
             deny_current(&app, IfUnseen::Keep);
         }
         WindowEvent::Destroyed => {
-            let was_expected = matches!(std::mem::take(&mut *app.lend().popup.lock()), PopupWindow::Closing);
+            let was_expected = matches!(std::mem::take(&mut *app.part::<PopupWindow>()), PopupWindow::Closing);
             if !was_expected {
                 deny_current(&app, IfUnseen::Deny);
             }
-            app.lend().redraw();
+            app.redraw();
         }
         _ => {}
     });
@@ -165,7 +181,7 @@ fn destroy(app: &AppHandle) -> PopupWindow {
 pub fn page_crashed(app: &AppHandle) {
     deny_current(app, IfUnseen::Deny);
     let state = destroy(app);
-    *app.lend().popup.lock() = state;
+    *app.part::<PopupWindow>() = state;
 }
 
 pub fn focus(app: &AppHandle) -> tauri::Result<()> {
@@ -182,7 +198,7 @@ enum IfUnseen {
 }
 
 fn deny_current(app: &AppHandle, if_unseen: IfUnseen) {
-    let current = app.lend().queue.lock().current().map(|turn| (turn.prompt.id.clone(), turn.is_drawn()));
+    let current = app.part::<Queue>().current().map(|turn| (turn.prompt.id.clone(), turn.is_drawn()));
     if let Some((id, drawn)) = current
         && (drawn || if_unseen == IfUnseen::Deny)
     {
@@ -197,8 +213,8 @@ fn choose(app: &AppHandle, id: &str, choice: Choice) -> Result<(), Rejected> {
         Choice::Deny { note } => (Answer::Deny { note }, false),
         Choice::Pause => (Answer::Deny { note: None }, true),
     };
-    let answered = app.lend().queue.lock().answer(id, answer, Instant::now())?;
-    app.lend().redraw();
+    let answered = app.part::<Queue>().answer(id, answer, Instant::now())?;
+    app.redraw();
     let follow_up =
         if pause { Some(Control::Pause) } else { answered.during_proof.then(|| Control::Revoke { id: id.to_owned() }) };
     if let Some(follow_up) = follow_up {
@@ -211,17 +227,17 @@ fn choose(app: &AppHandle, id: &str, choice: Choice) -> Result<(), Rejected> {
 
 #[tauri::command]
 pub fn popup_view(app: AppHandle) -> Option<PopupView> {
-    view(app.lend())
+    view(&app)
 }
 
 /// The page holds request `id`, and would like to be `height` tall.
 #[tauri::command]
 pub fn popup_drawn(app: AppHandle, window: WebviewWindow, id: &str, height: f64) -> Result<(), String> {
-    if app.lend().queue.lock().ids().next() != Some(id) {
+    if app.part::<Queue>().ids().next() != Some(id) {
         return Err(sentence(Rejected::Stale));
     }
     system::show_popup(&window, WIDTH, height.ceil().clamp(MIN_HEIGHT, MAX_HEIGHT)).map_err(sentence)?;
-    app.lend().queue.lock().mark_drawn(id, Instant::now()).map_err(sentence)
+    app.part::<Queue>().mark_drawn(id, Instant::now()).map_err(sentence)
 }
 
 #[tauri::command]

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use lend_protocol::prompt::{Answer, Prompt};
@@ -22,7 +23,7 @@ pub struct Queue {
 pub struct Ticket(u64);
 
 pub struct Turn {
-    pub prompt: Prompt,
+    pub prompt: Arc<Prompt>,
     ticket: Ticket,
     drawn: Option<Instant>,
     /// Spent by the answer. A turn that outlives it is waiting for its proof.
@@ -60,7 +61,7 @@ impl Queue {
         self.issued += 1;
         let ticket = Ticket(self.issued);
         let (reply, answer) = oneshot::channel();
-        self.turns.push_back(Turn { prompt, ticket, drawn: None, reply: Some(reply) });
+        self.turns.push_back(Turn { prompt: prompt.into(), ticket, drawn: None, reply: Some(reply) });
         (ticket, answer)
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lend_daemon::journal::{self, Contents, JournalError};
 use lend_protocol::record::Record;
 
-use super::recent::MAX_RECENT;
+use super::recent::MAX_REFUSALS;
 
 #[derive(Default)]
 pub struct Archive {
@@ -36,7 +36,7 @@ impl Shelf {
 impl Archive {
     /// Reads the journals again if there is a new one, or if recent records no longer reach back to the last reading.
     pub fn catch_up(&mut self, journals: &BTreeSet<PathBuf>, arrived: usize) {
-        if self.journals == *journals && arrived - self.read_at <= MAX_RECENT {
+        if self.journals == *journals && arrived - self.read_at <= MAX_REFUSALS {
             return;
         }
         let files = journals.iter().flat_map(|path| [journal::rotated_path(path), path.clone()]);

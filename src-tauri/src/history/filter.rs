@@ -1,10 +1,11 @@
 use jiff::Timestamp;
+use lend_protocol::deed::Deed;
 use lend_protocol::record::{Kind, Record};
 use lend_protocol::text::Text;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::row::Outcome;
+use super::Outcome;
 
 #[derive(Debug, Default, Deserialize, TS)]
 pub struct HistoryFilter {
@@ -32,7 +33,7 @@ impl HistoryFilter {
 }
 
 fn has_words(record: &Record, words: &[&str]) -> bool {
-    let summary = lend_protocol::deed::Deed::of(record).summary();
+    let summary = Deed::of(record).summary();
     let refusal = record.refusal.map_or("", |code| code.into_str());
     let mut fields = vec![summary.as_str(), &record.id, &record.session, record.state.into_str(), refusal];
     let optional = [

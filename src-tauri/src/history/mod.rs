@@ -3,17 +3,17 @@
 mod archive;
 mod chart;
 mod filter;
+mod outcome;
 mod recent;
-mod row;
 
 pub use archive::Archive;
 pub use chart::Chart;
 pub use filter::HistoryFilter;
+pub use outcome::Outcome;
 pub use recent::{Recent, Unseen};
-pub use row::{HistoryRow, Outcome, escape, made_visible};
 
 #[cfg(test)]
-mod samples {
+pub mod samples {
     use jiff::Timestamp;
     use lend_protocol::record::{AllowedBy, Kind, Record, State};
     use lend_protocol::refusal::RefusalCode;

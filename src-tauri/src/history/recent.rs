@@ -1,6 +1,6 @@
 //! The records that sessions have reported while the app ran, those of ended sessions too.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,11 +9,13 @@ use lend_protocol::record::Record;
 
 use super::Outcome;
 
-pub const MAX_RECENT: usize = 4096;
+const MAX_DECIDED: usize = 4096;
+/// Refusals have room of their own, so that no flood of them pushes out another record.
+pub const MAX_REFUSALS: usize = 1024;
 
 pub struct Recent {
-    /// As they arrived.
-    records: VecDeque<Arc<Record>>,
+    /// Those that the person, a lease or a rule decided on, and refusals. Each is kept by its place.
+    shelves: [BTreeMap<usize, Arc<Record>>; 2],
     /// Each record's place among all that ever arrived.
     places: HashMap<String, usize>,
     arrived: usize,
@@ -48,8 +50,8 @@ impl Unseen {
 
 impl Recent {
     pub fn new(since: Timestamp) -> Self {
-        let (records, places, journals, unseen) = Default::default();
-        Self { records, places, arrived: 0, since, journals, unseen }
+        let (shelves, places, journals, unseen) = Default::default();
+        Self { shelves, places, arrived: 0, since, journals, unseen }
     }
 
     /// Returns whether there was any news.
@@ -60,7 +62,7 @@ impl Recent {
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Arc<Record>> {
-        self.records.iter()
+        self.shelves.iter().flat_map(BTreeMap::values)
     }
 
     pub fn arrived(&self) -> usize {
@@ -68,29 +70,26 @@ impl Recent {
     }
 
     fn upsert(&mut self, record: Record) {
-        let evicted = self.arrived - self.records.len();
-        let known = self.places.get(&record.id).map(|place| &mut self.records[place - evicted]);
-        let counted = known.as_deref().map_or(0, |known| requests_in(known));
+        let is_refusal = record.allowed_by.is_none() && Outcome::of(&record) != Outcome::Denied;
+        let (shelf, limit) =
+            (&mut self.shelves[usize::from(is_refusal)], if is_refusal { MAX_REFUSALS } else { MAX_DECIDED });
+        let place = *self.places.entry(record.id.clone()).or_insert(self.arrived);
+        self.arrived = self.arrived.max(place + 1);
+        let counted = shelf.get(&place).map_or(0, |known| requests_in(known));
         if record.finished.is_some_and(|finished| finished >= self.since)
             && let Some(count) = self.unseen.count_of(Outcome::of(&record))
         {
             *count += requests_in(&record).saturating_sub(counted);
         }
-        if let Some(known) = known {
-            // A flood's shared record only grows, so a smaller count is an older copy from a journal.
-            if requests_in(&record) >= counted {
-                *known = Arc::new(record);
-            }
-            return;
+        // A flood's shared record only grows, so a smaller count is an older copy from a journal.
+        if requests_in(&record) >= counted {
+            shelf.insert(place, Arc::new(record));
         }
-        if self.records.len() == MAX_RECENT
-            && let Some(oldest) = self.records.pop_front()
+        if shelf.len() > limit
+            && let Some((_, oldest)) = shelf.pop_first()
         {
             self.places.remove(&oldest.id);
         }
-        self.places.insert(record.id.clone(), self.arrived);
-        self.records.push_back(Arc::new(record));
-        self.arrived += 1;
     }
 }
 
@@ -122,10 +121,19 @@ mod tests {
     #[test]
     fn the_oldest_records_make_room_and_the_rest_can_still_be_updated() {
         let mut recent = Recent::new(at(0));
-        recent.absorb((0..MAX_RECENT + 10).map(|id| allowed(&id.to_string(), 1)).collect(), None);
+        recent.absorb((0..MAX_DECIDED + 10).map(|id| allowed(&id.to_string(), 1)).collect(), None);
         recent.absorb(vec![allowed("11", 7)], None);
-        assert_eq!(recent.records().count(), MAX_RECENT);
+        assert_eq!(recent.records().count(), MAX_DECIDED);
         let first: Vec<_> = recent.records().take(2).map(|record| (record.id.as_str(), record.started)).collect();
         assert_eq!(first, [("10", at(1)), ("11", at(7))]);
+    }
+
+    #[test]
+    fn no_number_of_refusals_pushes_out_what_was_allowed_or_denied() {
+        let mut recent = Recent::new(at(0));
+        recent.absorb(vec![allowed("yes", 1), refused("no", 1, Denied)], None);
+        recent.absorb((0..3 * MAX_DECIDED).map(|id| refused(&id.to_string(), 2, NotAllowed)).collect(), None);
+        let ids: Vec<_> = recent.records().map(|record| record.id.as_str()).collect();
+        assert_eq!((&ids[..2], ids.len()), (&["yes", "no"][..], 2 + MAX_REFUSALS));
     }
 }

@@ -15,14 +15,16 @@ pub use self::model::Action;
 use self::model::{Badge, Glyph, Item, Overview};
 use self::native::NativeItems;
 use crate::approval::popup;
-use crate::session::control;
-use crate::state::{Lend, LendHandle, log_failure};
-use crate::{main_window, problem, quit, system};
+use crate::approval::queue::Queue;
+use crate::history::Recent;
+use crate::session::{self, Sessions, control};
+use crate::state::{Parts, log_failure};
+use crate::{launch, main_window, quit, system};
 
 pub fn install(app: &AppHandle) -> tauri::Result<()> {
     let menu = Menu::new(app)?;
     let mut drawn = NativeItems::default();
-    let (mut shown, items) = describe(app.lend());
+    let (mut shown, items) = describe(app);
     drawn.update(app, &menu, &items)?;
     let tray =
         TrayIconBuilder::with_id("lend").icon_templated(image(shown.glyph)).tooltip("Lend").menu(&menu).build(app)?;
@@ -33,18 +35,18 @@ pub fn install(app: &AppHandle) -> tauri::Result<()> {
         }
     });
     app.keep_drawing(move |app| {
-        let (badge, items) = describe(app.lend());
+        let (badge, items) = describe(app);
         show_badge(&tray, &mut shown, badge)?;
         drawn.update(app, &menu, &items)
     });
     Ok(())
 }
 
-fn describe(lend: &Lend) -> (Badge, Vec<Item>) {
-    let problems = problem::all(lend);
-    let unseen = lend.recent.lock().unseen;
-    let is_asking = !lend.queue.lock().is_empty();
-    let sessions = lend.sessions.lock();
+fn describe(app: &AppHandle) -> (Badge, Vec<Item>) {
+    let problems = session::problems(app);
+    let unseen = app.part::<Recent>().unseen;
+    let is_asking = !app.part::<Queue>().is_empty();
+    let sessions = app.part::<Sessions>();
     let overview = Overview { sessions: sessions.all(), problems: &problems, unseen, is_asking };
     (overview.badge(), overview.items())
 }
@@ -76,7 +78,7 @@ fn perform(app: &AppHandle, action: Action) {
         Action::Control { socket, control } => {
             tauri::async_runtime::spawn(async move {
                 // A pause that silently missed a session would be worse than the interruption.
-                if let Err(cause) = control::apply(app.lend(), socket.as_deref(), control).await {
+                if let Err(cause) = control::apply(&launch::of(&app).locations, socket.as_deref(), control).await {
                     app.dialog()
                         .message(cause)
                         .title("Lend couldn't do that")
@@ -87,8 +89,8 @@ fn perform(app: &AppHandle, action: Action) {
         }
         Action::Copy { text } => log_failure("copy", system::copy_text(&text)),
         Action::Open { route, .. } => {
-            app.lend().recent.lock().unseen.clear(route.outcome);
-            app.lend().redraw();
+            app.part::<Recent>().unseen.clear(route.outcome);
+            app.redraw();
             main_window::open(&app, route);
         }
         Action::FocusPopup => log_failure("focus the popup", popup::focus(&app)),

@@ -1,13 +1,14 @@
 //! The menu and the icon as data, computed from the state.
 
+use lend_frontend::words::counted;
 use lend_protocol::control::{Entry, LeaseStatus, Status};
 use lend_protocol::record::State;
 use lend_protocol::text::Text;
 use serde::{Deserialize, Serialize};
 
 use crate::history::{Outcome, Unseen};
-use crate::main_window::{Page, Route};
 use crate::problem::Problem;
+use crate::route::{Page, Route};
 use crate::session::control::Control;
 use crate::session::requests;
 
@@ -224,8 +225,4 @@ fn request_item(status: &Status, entry: &Entry) -> Item {
 fn lease_item(status: &Status, lease: &LeaseStatus) -> Item {
     let label = format!("{INDENT}◷ Lease: {} · {} left", lease.summary.shortened(MAX_NAME_CHARS), lease.remaining);
     Item::control(&label, Some(status), Control::ClearLeases { id: Some(lease.id.clone()) })
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -6,8 +6,8 @@ use lend_protocol::record::{Kind, Record, State};
 
 use super::model::{Action, Badge, Glyph, Item, MAX_ROWS, Overview, Role};
 use crate::history::{Outcome, Unseen};
-use crate::main_window::Page;
 use crate::problem::Problem;
+use crate::route::Page;
 use crate::session::control::Control;
 
 fn session(label: &str, active: Vec<Entry>) -> Status {

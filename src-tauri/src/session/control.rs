@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use lend_daemon::Locations;
 use lend_frontend::fleet;
 use lend_protocol::control::{Action, ControlError, ControlRequest, ErrorCode};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::problem::visible_lines;
-use crate::state::Lend;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "action", rename_all = "kebab-case")]
@@ -31,8 +31,8 @@ impl From<Control> for ControlRequest {
 }
 
 /// Acts on the session at `socket`, or on every session.
-pub async fn apply(lend: &Lend, socket: Option<&str>, control: Control) -> Result<(), String> {
-    let mut sockets = lend.locations.session_sockets();
+pub async fn apply(locations: &Locations, socket: Option<&str>, control: Control) -> Result<(), String> {
+    let mut sockets = locations.session_sockets();
     sockets.retain(|known| socket.is_none_or(|wanted| known == wanted));
     send(&sockets, &control.into()).await
 }

@@ -8,8 +8,8 @@ use std::time::Duration;
 use lend_platform::ProcessGroup;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, BufReader};
 
-use crate::main_window::Page;
 use crate::problem::Problem;
+use crate::route::Page;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// Start-up files print what they like, so marks set the variables apart. Every common shell can run this.

@@ -1,24 +1,21 @@
 use gtk::prelude::*;
-use lend_protocol::terms::Requirement;
 use tauri::image::Image;
-use tauri::{App, Builder, Context, LogicalPosition, Manager, WebviewWindow, Wry};
+use tauri::{App, AppHandle, Builder, Context, LogicalPosition, Manager, WebviewWindow, Wry};
 use webkit2gtk::{WebProcessTerminationReason, WebViewExt};
 
 use super::POPUP_MARGIN;
-use crate::approval::popup;
 
 pub const EDITOR: (&str, &[&str]) = ("xdg-open", &[]);
 
-pub fn build(builder: Builder<Wry>, context: Context) -> tauri::Result<App> {
-    builder.build(context)
-}
+struct OnPopupCrash(fn(&AppHandle));
 
-pub fn proof_name(requirement: Requirement) -> Option<&'static str> {
-    match requirement {
-        Requirement::Authenticate => Some("your password"),
-        Requirement::Biometric => Some("your fingerprint"),
-        Requirement::None | Requirement::Prompt | Requirement::Auto => None,
-    }
+pub fn build(
+    builder: Builder<Wry>,
+    context: Context,
+    _quit_id: String,
+    popup_crashed: fn(&AppHandle),
+) -> tauri::Result<App> {
+    builder.manage(OnPopupCrash(popup_crashed)).build(context)
 }
 
 /// A Linux panel doesn't recolour its icons, so this is a blue that shows on light and dark ones.
@@ -39,7 +36,7 @@ pub fn prepare_popup(window: &WebviewWindow) -> tauri::Result<()> {
     window.with_webview(move |webview| {
         webview.inner().connect_web_process_terminated(move |_, reason| {
             if reason != WebProcessTerminationReason::TerminatedByApi {
-                popup::page_crashed(&app);
+                app.state::<OnPopupCrash>().0(&app);
             }
         });
     })

@@ -1,4 +1,3 @@
-use lend_protocol::terms::Requirement;
 use objc2_app_kit::{NSPasteboard, NSScreen, NSWindowCollectionBehavior, NSWindowStyleMask};
 use objc2_foundation::{MainThreadMarker, NSPoint, NSRect, NSSize, NSString, ns_string};
 use tauri::image::Image;
@@ -7,9 +6,7 @@ use tauri::{ActivationPolicy, App, AppHandle, Builder, Context, Manager, Webview
 use tauri_nspanel::{ManagerExt, PanelHandle, PanelLevel, WebviewWindowExt};
 
 use super::POPUP_MARGIN;
-use crate::approval::popup;
-use crate::menu::Action;
-use crate::state::log_failure;
+use crate::state::{POPUP_LABEL, log_failure};
 
 /// `-t` picks the default text editor. A JSON file's own default may be a browser.
 pub const EDITOR: (&str, &[&str]) = ("/usr/bin/open", &["-t"]);
@@ -21,13 +18,18 @@ mod class {
     });
 }
 
-pub fn build(builder: Builder<Wry>, context: Context) -> tauri::Result<App> {
+pub fn build(
+    builder: Builder<Wry>,
+    context: Context,
+    quit_id: String,
+    popup_crashed: fn(&AppHandle),
+) -> tauri::Result<App> {
     let mut app = builder
         .plugin(tauri_nspanel::init())
         .activate_ignoring_other_apps(false)
-        .menu(shortcut_menu)
-        .on_web_content_process_terminate(|webview| match webview.label() {
-            popup::LABEL => popup::page_crashed(webview.app_handle()),
+        .menu(move |app| shortcut_menu(app, &quit_id))
+        .on_web_content_process_terminate(move |webview| match webview.label() {
+            POPUP_LABEL => popup_crashed(webview.app_handle()),
             _ => log_failure("reload the window", webview.reload()),
         })
         .build(context)?;
@@ -37,19 +39,11 @@ pub fn build(builder: Builder<Wry>, context: Context) -> tauri::Result<App> {
 
 /// An accessory app shows no menu bar of its own, but its shortcuts still come from one.
 /// The standard Quit item would skip the question about running work.
-fn shortcut_menu(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
-    let quit = MenuItem::with_id(app, Action::Quit.id(), "Quit Lend", true, Some("Cmd+Q"))?;
+fn shortcut_menu(app: &AppHandle, quit_id: &str) -> tauri::Result<Menu<Wry>> {
+    let quit = MenuItem::with_id(app, quit_id, "Quit Lend", true, Some("Cmd+Q"))?;
     let lend = SubmenuBuilder::new(app, "Lend").minimize().close_window().item(&quit).build()?;
     let edit = SubmenuBuilder::new(app, "Edit").undo().redo().cut().copy().paste().select_all().build()?;
     Menu::with_items(app, &[&lend, &edit])
-}
-
-pub fn proof_name(requirement: Requirement) -> Option<&'static str> {
-    match requirement {
-        Requirement::Authenticate => Some("Touch ID or password"),
-        Requirement::Biometric => Some("Touch ID"),
-        Requirement::None | Requirement::Prompt | Requirement::Auto => None,
-    }
 }
 
 pub fn tray_image(template: Image<'static>) -> Image<'static> {

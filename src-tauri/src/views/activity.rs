@@ -1,46 +1,101 @@
-use lend_protocol::control::{Entry, Status};
+use lend_protocol::control::{Action, CALL_TIMEOUT, ControlRequest, Entry, LeaseStatus, Quota, Status, call};
+use lend_protocol::prompt::Description;
+use lend_protocol::text::Text;
 use serde::Serialize;
 use tauri::AppHandle;
 use ts_rs::TS;
 
-use crate::history::{escape, made_visible};
-use crate::problem::{self, Problem};
+use super::record::{self, FactGroup, Row};
+use crate::launch;
+use crate::problem::Problem;
 use crate::session::control::{self, Control};
-use crate::state::LendHandle;
+use crate::session::{self, Sessions, own};
+use crate::state::Parts;
 
 #[derive(Serialize, TS)]
 pub struct ActivityView {
-    /// The default session first. Entries have no `args`, `info` or `description`.
-    sessions: Vec<Status>,
+    /// The default session first.
+    sessions: Vec<SessionView>,
     problems: Vec<Problem>,
+}
+
+#[derive(Serialize, TS)]
+struct SessionView {
+    socket: String,
+    session: Text,
+    profile: Option<Text>,
+    paused: bool,
+    lease_tracking: bool,
+    active: Vec<ActiveRow>,
+    leases: Vec<LeaseStatus>,
+    signatures: Vec<Quota>,
+}
+
+#[derive(Serialize, TS)]
+struct ActiveRow {
+    #[serde(flatten)]
+    row: Row,
+    caller: Option<Text>,
+}
+
+#[derive(Serialize, TS)]
+pub struct EntryDetails {
+    #[serde(flatten)]
+    row: Row,
+    /// Its prompt, for a request that the policy has admitted.
+    description: Option<Description>,
+    groups: Vec<FactGroup>,
+}
+
+impl From<&Status> for SessionView {
+    fn from(status: &Status) -> Self {
+        let row = |entry: &Entry| ActiveRow {
+            row: Row::new(&entry.record, entry.summary.clone()),
+            caller: entry.caller.clone(),
+        };
+        let quota =
+            |quota: &Quota| Quota { label: quota.label.as_ref().map(|label| Text::new(label).into()), ..quota.clone() };
+        Self {
+            socket: status.socket.clone(),
+            session: Text::new(&status.session),
+            profile: status.profile.as_ref().map(Text::new),
+            paused: status.paused,
+            lease_tracking: status.lease_tracking,
+            active: status.active.iter().map(row).collect(),
+            leases: status.leases.clone(),
+            signatures: status.signatures.iter().map(quota).collect(),
+        }
+    }
 }
 
 #[tauri::command]
 pub async fn activity_view(app: AppHandle) -> ActivityView {
-    let mut sessions = app.lend().sessions.lock().all().to_vec();
-    for status in &mut sessions {
-        status.active = status.active.drain(..).map(abridged).collect();
-        let labels = status.signatures.iter_mut().filter_map(|quota| quota.label.as_mut());
-        escape(labels.chain(&mut status.profile).chain([&mut status.session]));
-    }
-    ActivityView { sessions, problems: problem::all(app.lend()) }
+    let sessions = app.part::<Sessions>().all().iter().map(SessionView::from).collect();
+    ActivityView { sessions, problems: session::problems(&app) }
 }
 
-/// A flood of whole requests would be megabytes for each redraw of a list.
-fn abridged(mut entry: Entry) -> Entry {
-    entry.record.args = None;
-    Entry { record: made_visible(entry.record), info: None, description: None, ..entry }
-}
-
+/// `None` once it has ended.
 #[tauri::command]
-pub async fn entry_details(app: AppHandle, socket: String, id: String) -> Option<Entry> {
-    let sessions = app.lend().sessions.lock();
-    let status = sessions.all().iter().find(|status| status.socket == socket)?;
-    let entry = status.active.iter().find(|entry| entry.record.id == id)?.clone();
-    Some(Entry { record: made_visible(entry.record), ..entry })
+pub async fn entry_details(app: AppHandle, socket: String, id: String) -> Result<Option<EntryDetails>, String> {
+    if !app.part::<Sessions>().all().iter().any(|status| status.socket == socket) {
+        return Ok(None);
+    }
+    let request = ControlRequest { action: Action::Details, id: Some(id.clone()) };
+    let reply = call(socket.as_ref(), &request, CALL_TIMEOUT).await;
+    let status = reply.map_err(|error| format!("The session couldn't be reached: {error}."))?;
+    Ok(status.active.into_iter().find(|entry| entry.record.id == id).map(|entry| EntryDetails {
+        row: Row::new(&entry.record, entry.summary),
+        description: entry.description,
+        groups: record::facts(&entry.record),
+    }))
 }
 
 #[tauri::command]
 pub async fn control_session(app: AppHandle, socket: Option<String>, control: Control) -> Result<(), String> {
-    control::apply(app.lend(), socket.as_deref(), control).await
+    control::apply(&launch::of(&app).locations, socket.as_deref(), control).await
+}
+
+#[tauri::command]
+pub async fn start_session(app: AppHandle) {
+    own::restart(&app).await;
 }

@@ -6,11 +6,11 @@ use lend_protocol::text::Text;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::session::launch::Launch;
+use crate::launch::Launch;
 
 /// It needs no administrator's password.
 const FOLDER: &str = ".local/bin";
-pub const PATH_LINE: &str = r#"export PATH="$HOME/.local/bin:$PATH""#;
+const PATH_LINE: &str = r#"export PATH="$HOME/.local/bin:$PATH""#;
 
 #[derive(Debug, PartialEq, Serialize, TS)]
 pub struct CommandLink {
@@ -18,6 +18,8 @@ pub struct CommandLink {
     path: Text,
     /// What is left to do before `lend` works in a terminal.
     pub advice: Option<Text>,
+    /// The shell line that the advice leads up to.
+    pub line: Option<&'static str>,
 }
 
 pub struct Linker {
@@ -29,27 +31,29 @@ pub struct Linker {
 impl Linker {
     pub fn of(launch: &Launch) -> Self {
         Self {
-            program: launch.lend.program.clone(),
-            link: launch.lend.locations.home.join(FOLDER).join("lend"),
-            search_path: launch.variable("PATH").iter().flat_map(std::env::split_paths).collect(),
+            program: launch.program.clone(),
+            link: launch.locations.home.join(FOLDER).join("lend"),
+            search_path: lend_frontend::variable(&launch.environment, "PATH")
+                .iter()
+                .flat_map(std::env::split_paths)
+                .collect(),
         }
     }
 
     pub fn state(&self) -> CommandLink {
         let found = self.search_path.iter().map(|folder| folder.join("lend")).find(|path| path.is_file());
-        let (installed, path, advice) = match found {
-            Some(found) if self.is_ours(&found) => (true, found, None),
-            Some(other) => {
-                let advice = format!("{} is another program, and comes first on your PATH.", other.display());
-                (self.is_ours(&self.link), self.link.clone(), Some(advice))
-            }
-            None => {
-                let is_searched = self.search_path.iter().any(|folder| Some(&**folder) == self.link.parent());
-                let advice = format!("Add this line to your shell's start-up file: {PATH_LINE}");
-                (self.is_ours(&self.link), self.link.clone(), (!is_searched).then_some(advice))
-            }
+        let is_searched = self.search_path.iter().any(|folder| Some(&**folder) == self.link.parent());
+        let (path, advice, line) = match &found {
+            Some(found) if self.is_ours(found) => (found, None, None),
+            Some(other) => (
+                &self.link,
+                Some(format!("{} is another program, and comes first on your PATH.", other.display())),
+                None,
+            ),
+            None if is_searched => (&self.link, None, None),
+            None => (&self.link, Some("Add this line to your shell's start-up file:".to_owned()), Some(PATH_LINE)),
         };
-        CommandLink { installed, path: Text::path(&path), advice: advice.map(Text::new) }
+        CommandLink { installed: self.is_ours(path), path: Text::path(path), advice: advice.map(Text::new), line }
     }
 
     /// Replaces a link that leads nowhere, as one does after the app has moved, and nothing else.
@@ -98,7 +102,10 @@ mod tests {
         std::os::unix::fs::symlink("/nowhere/Lend.app/lend", &linker.link).unwrap();
         assert!(!linker.state().installed);
         linker.install().unwrap();
-        assert_eq!(linker.state(), CommandLink { installed: true, path: Text::path(&linker.link), advice: None });
+        assert_eq!(
+            linker.state(),
+            CommandLink { installed: true, path: Text::path(&linker.link), advice: None, line: None }
+        );
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use lend_protocol::deed::Deed;
 use lend_protocol::record::Record;
 use lend_protocol::text::Text;
 use serde::Serialize;
@@ -13,10 +14,13 @@ use tauri::AppHandle;
 use tokio::sync::OwnedMutexGuard;
 use ts_rs::TS;
 
+use super::record::{self, FactGroup, Row};
 use super::{blocking, choose_file};
-use crate::history::{Archive, Chart, HistoryFilter, HistoryRow};
+use crate::history::{Archive, Chart, HistoryFilter, Outcome, Recent};
+use crate::main_window::Visit;
 use crate::problem::sentence;
-use crate::state::LendHandle;
+use crate::session::Sessions;
+use crate::state::Parts;
 
 const MAX_ROWS: usize = 500;
 const MAX_WARNINGS: usize = 10;
@@ -36,8 +40,32 @@ pub struct HistoryPage {
     warnings: Vec<Text>,
 }
 
+#[derive(Serialize, TS)]
+struct HistoryRow {
+    #[serde(flatten)]
+    row: Row,
+    session: Text,
+    outcome: Outcome,
+    count: Option<u32>,
+    exit_code: Option<u32>,
+    groups: Vec<FactGroup>,
+}
+
+impl From<&Record> for HistoryRow {
+    fn from(record: &Record) -> Self {
+        Self {
+            row: Row::new(record, Deed::of(record).summary()),
+            session: Text::new(&record.session),
+            outcome: Outcome::of(record),
+            count: record.count,
+            exit_code: record.exit_code,
+            groups: record::facts(record),
+        }
+    }
+}
+
 async fn archive(app: &AppHandle) -> OwnedMutexGuard<Archive> {
-    let archive = Arc::clone(&app.lend().visit.lock().archive);
+    let archive = Arc::clone(&app.part::<Visit>().archive);
     archive.lock_owned().await
 }
 
@@ -48,7 +76,7 @@ async fn with_records<T: Send + 'static>(
 ) -> Result<T, String> {
     let mut archive = archive(app).await;
     let (recent, journals, arrived) = {
-        let recent = app.lend().recent.lock();
+        let recent = app.part::<Recent>();
         (recent.records().cloned().collect::<Vec<_>>(), recent.journals.clone(), recent.arrived())
     };
     blocking(move || {
@@ -67,7 +95,7 @@ pub async fn history_page(
 ) -> Result<HistoryPage, String> {
     // A journal that no session writes any more is still read, but keeps nothing new.
     let written: BTreeSet<String> =
-        app.lend().sessions.lock().all().iter().filter_map(|status| status.journal.clone()).collect();
+        app.part::<Sessions>().all().iter().filter_map(|status| status.journal.clone()).collect();
     with_records(&app, move |mut records, archive, _| {
         let (total, now) = (records.len(), Timestamp::now());
         let mut sessions = BTreeSet::new();

@@ -4,6 +4,7 @@ pub mod activity;
 mod command_link;
 pub mod history;
 pub mod policy;
+mod record;
 pub mod settings;
 pub mod welcome;
 
@@ -12,8 +13,8 @@ use std::path::PathBuf;
 use tauri::{AppHandle, Manager, Wry};
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
 
-use crate::main_window;
 use crate::problem::sentence;
+use crate::state::MAIN_LABEL;
 
 /// Runs work that reads files or waits for a dialog, away from the tasks that serve prompts.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, String> {
@@ -25,7 +26,7 @@ async fn choose_file(
     app: &AppHandle,
     ask: impl FnOnce(FileDialogBuilder<Wry>) -> Option<tauri_plugin_dialog::FilePath> + Send + 'static,
 ) -> Result<Option<PathBuf>, String> {
-    let window = app.get_webview_window(main_window::LABEL).ok_or("The window has closed.")?;
+    let window = app.get_webview_window(MAIN_LABEL).ok_or("The window has closed.")?;
     let chosen = blocking(move || ask(window.dialog().file().set_parent(&window))).await?;
     chosen.map(|file| file.into_path().map_err(sentence)).transpose()
 }

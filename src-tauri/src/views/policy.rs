@@ -1,9 +1,12 @@
-use std::path::Path;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use lend_frontend::Settings;
-use lend_policy::{Explanation, Lookup, PolicySection, PolicySource};
-use lend_protocol::control::Action;
+use jiff::Timestamp;
+use lend_daemon::journal;
+use lend_frontend::variable;
+use lend_policy::{Explanation, Lookup, PolicySource};
+use lend_protocol::control::{Action, CALL_TIMEOUT, ControlError, PolicySection, Status, call};
 use lend_protocol::text::Text;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use serde::Serialize;
@@ -11,10 +14,11 @@ use tauri::{AppHandle, Manager};
 use ts_rs::TS;
 
 use super::{blocking, run};
+use crate::main_window::Visit;
 use crate::problem::sentence;
-use crate::session::{control, loaded_policy, own};
-use crate::state::{LendHandle, Topic};
-use crate::{main_window, system};
+use crate::session::{Sessions, control};
+use crate::state::{MAIN_LABEL, Parts, Topic};
+use crate::{launch, system};
 
 #[derive(Serialize, TS)]
 pub struct PolicyView {
@@ -30,37 +34,45 @@ pub struct PolicyView {
 }
 
 /// The file that the default session uses, even if a `lend agent` runs it. With none, the one that it would use.
-fn source(app: &AppHandle) -> Result<PolicySource, String> {
-    let in_use = app.lend().sessions.lock().default_session().and_then(loaded_policy::source);
-    let configured = Settings::load(&app.lend().locations).map_err(sentence);
-    let launch = own::launch(app);
-    in_use.map_or_else(|| Ok(launch.policy(&configured?)), Ok)
+fn source(app: &AppHandle) -> Result<(PolicySource, PathBuf), String> {
+    let in_use = app.part::<Sessions>().default_session().and_then(|status| match (status.allow_all, &status.policy) {
+        (Some(true), _) => Some(PolicySource::AllowAll),
+        (_, file) => Some(PolicySource::File { path: file.as_ref()?.into(), profile: status.profile.clone() }),
+    });
+    let launch = launch::of(app);
+    let source = in_use.map_or_else(|| launch.setup(launch.settings()?).policy().map_err(sentence), Ok)?;
+    let path = source.path().map_or_else(|| launch.locations.default_policy(), Path::to_owned);
+    Ok((source, path))
+}
+
+/// The rules that the default session says it works from, and when it read them.
+async fn loaded(app: &AppHandle) -> Result<(Vec<PolicySection>, Option<Timestamp>), String> {
+    match call(&launch::of(app).locations.default_socket(), &Action::Policy.into(), CALL_TIMEOUT).await {
+        Ok(Status { rules: Some(rules), policy_loaded, .. }) => Ok((rules, policy_loaded)),
+        Ok(_) => Err("The default session is an earlier Lend, which doesn't report its rules. Restart it.".to_owned()),
+        Err(ControlError::NotRunning) => Ok((Vec::new(), None)),
+        Err(error) => Err(sentence(format!("The default session couldn't be reached: {error}."))),
+    }
 }
 
 #[tauri::command]
 pub async fn policy_view(app: AppHandle) -> Result<PolicyView, String> {
-    let source = source(&app)?;
+    let ((source, path), (sections, loaded_at)) = (source(&app)?, loaded(&app).await?);
     blocking(move || {
-        let lend = app.lend();
-        let path = source.path().map_or_else(|| lend.locations.default_policy(), Path::to_owned);
-        if app.get_webview_window(main_window::LABEL).is_some() {
+        if app.get_webview_window(MAIN_LABEL).is_some() {
             let watcher = watch(&app, &path).ok();
-            lend.visit.lock().policy_watcher = watcher;
+            app.part::<Visit>().policy_watcher = watcher;
         }
-        let loaded = lend.loaded_policy.lock().clone();
-        let contents = loaded_policy::contents(&path);
-        let changed = contents != loaded.contents;
+        let on_disk = source.load(&launch::of(&app).locations.home).map_err(sentence);
+        // The rules as shown leave some of the file out, so its time counts too.
+        let written = source.path().and_then(|path| path.metadata().ok());
+        let written_at = written.and_then(|file| Timestamp::new(file.ctime(), file.ctime_nsec() as i32).ok());
+        let changed = written_at > loaded_at || on_disk.as_ref().is_ok_and(|policy| policy.describe() != sections);
         // A sound file is turned down too when its journal can't be opened.
-        let turned_down = lend.sessions.lock().default_session().and_then(|status| status.policy_error.clone());
-        let error = source.load(&lend.locations.home).err().map(sentence);
-        PolicyView {
-            path: Text::path(&path),
-            exists: contents.is_some(),
-            profile: source.profile().map(Text::new),
-            changed,
-            sections: loaded.sections,
-            error: error.or(turned_down.filter(|_| !changed).map(sentence)),
-        }
+        let journal = on_disk.map(|policy| policy.history().path.clone());
+        let error = journal.and_then(|path| path.map_or(Ok(()), |path| journal::check(&path).map_err(sentence))).err();
+        let profile = source.profile().map(Text::new);
+        PolicyView { path: Text::path(&path), exists: path.is_file(), profile, sections, changed, error }
     })
     .await
 }
@@ -70,7 +82,7 @@ fn watch(app: &AppHandle, path: &Path) -> notify::Result<RecommendedWatcher> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let (app, name) = (app.clone(), path.file_name().map(ToOwned::to_owned));
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        let is_policy = |changed: &std::path::PathBuf| changed.file_name() == name.as_deref();
+        let is_policy = |changed: &PathBuf| changed.file_name() == name.as_deref();
         if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(is_policy)) {
             app.announce(Topic::Policy);
         }
@@ -85,28 +97,28 @@ pub async fn explain_command(app: AppHandle, line: String, reason: String) -> Re
     if args.is_empty() {
         return Err("Type a command, such as gh pr view 123.".to_owned());
     }
-    let (source, config) = (source(&app)?, own::config(&app)?);
-    let path = own::launch(&app).variable("PATH").map(ToOwned::to_owned);
+    let ((source, _), config) = (source(&app)?, launch::of(&app).config()?);
     blocking(move || {
         let policy = source.load(&config.locations.home).map_err(sentence)?;
-        Ok(policy.explain_command(&args, &reason, &Lookup { directory: &config.directory, path: path.as_deref() }))
+        let lookup = Lookup { directory: &config.directory, path: variable(&config.environment, "PATH") };
+        Ok(policy.explain_command(&args, &reason, &lookup))
     })
     .await?
 }
 
 #[tauri::command]
 pub async fn reload_policy(app: AppHandle) -> Result<(), String> {
-    if app.lend().sessions.lock().default_session().is_none() {
+    if app.part::<Sessions>().default_session().is_none() {
         return Err("The default session isn't running. Activity says why.".to_owned());
     }
-    control::send(&[app.lend().locations.default_socket()], &Action::Reload.into()).await
+    control::send(&[launch::of(&app).locations.default_socket()], &Action::Reload.into()).await
 }
 
 #[tauri::command]
 pub async fn open_policy(app: AppHandle) -> Result<(), String> {
-    let path = source(&app)?.path().map_or_else(|| app.lend().locations.default_policy(), Path::to_owned);
+    let (_, path) = source(&app)?;
     if !path.exists() {
-        run(own::launch(&app).lend_command().arg("init").arg("--config").arg(&path)).await?;
+        run(launch::of(&app).lend_command().arg("init").arg("--config").arg(&path)).await?;
         app.announce(Topic::Policy);
     }
     let (editor, options) = system::EDITOR;

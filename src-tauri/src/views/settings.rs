@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use lend_daemon::ReviewMode;
-use lend_frontend::Settings;
 use lend_frontend::doctor::{self, Check, Examination, FoundAgent};
+use lend_frontend::{Settings, from_home};
 use serde::{Deserialize, Serialize};
 use tauri::AppHandle;
 use tauri_plugin_autostart::ManagerExt;
@@ -11,9 +11,10 @@ use ts_rs::TS;
 
 use super::choose_file;
 use super::command_link::{CommandLink, Linker};
+use crate::launch;
 use crate::problem::sentence;
 use crate::session::own;
-use crate::state::{LendHandle, Topic};
+use crate::state::{Parts, Topic};
 
 const CHECK_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -28,7 +29,7 @@ pub struct SessionChoices {
 #[derive(Serialize, TS)]
 pub struct SettingsView {
     choices: SessionChoices,
-    default_policy: PathBuf,
+    default_policy: Option<PathBuf>,
     default_upstream: Option<PathBuf>,
     agents: Vec<FoundAgent>,
     start_at_login: bool,
@@ -40,21 +41,19 @@ pub struct SettingsView {
 
 #[tauri::command]
 pub async fn settings_view(app: AppHandle) -> SettingsView {
-    let locations = &app.lend().locations;
-    let launch = own::launch(&app);
+    let launch = launch::of(&app);
+    let locations = &launch.locations;
     let loaded = Settings::load(locations);
     let error = loaded.as_ref().err().map(sentence);
     let Settings { policy, profile, upstream, .. } = loaded.unwrap_or_default();
+    let defaults = launch.setup(Settings::default());
     SettingsView {
         choices: SessionChoices { policy, profile, upstream },
-        default_policy: launch
-            .policy(&Settings::default())
-            .path()
-            .map_or_else(|| locations.default_policy(), Path::to_owned),
-        default_upstream: launch.default_upstream(),
-        agents: doctor::find_agents(locations, launch.environment),
+        default_policy: defaults.policy().ok().and_then(|source| source.path().map(Path::to_owned)),
+        default_upstream: defaults.upstream().ok().flatten(),
+        agents: doctor::find_agents(locations, &launch.environment),
         start_at_login: app.autolaunch().is_enabled().unwrap_or(false),
-        command: Linker::of(&launch).state(),
+        command: Linker::of(launch).state(),
         error,
         version: env!("CARGO_PKG_VERSION"),
     }
@@ -62,9 +61,9 @@ pub async fn settings_view(app: AppHandle) -> SettingsView {
 
 #[tauri::command]
 pub async fn save_settings(app: AppHandle, choices: SessionChoices) -> Result<(), String> {
-    let locations = &app.lend().locations;
-    let launch = own::launch(&app);
-    let typed_path = |path: PathBuf| typed(path.to_str()?).map(|path| launch.absolute(path.as_ref()));
+    let launch = launch::of(&app);
+    let locations = &launch.locations;
+    let typed_path = |path: PathBuf| typed(path.to_str()?).map(|path| from_home(path.as_ref(), locations));
     let before = Settings::load(locations);
     let settings = Settings {
         policy: choices.policy.and_then(typed_path),
@@ -74,7 +73,7 @@ pub async fn save_settings(app: AppHandle, choices: SessionChoices) -> Result<()
     };
     // A slip of the keyboard must not cost the session that is running.
     if !before.as_ref().is_ok_and(|before| (&before.policy, &before.profile) == (&settings.policy, &settings.profile)) {
-        launch.policy(&settings).load(&locations.home).map_err(sentence)?;
+        launch.setup(settings.clone()).policy().map_err(sentence)?.load(&locations.home).map_err(sentence)?;
     }
     if before.is_err() {
         let file = locations.settings_file();
@@ -91,7 +90,7 @@ fn typed(field: &str) -> Option<&str> {
 
 #[tauri::command]
 pub async fn choose_policy_file(app: AppHandle) -> Result<Option<PathBuf>, String> {
-    let folder = app.lend().locations.config.clone();
+    let folder = launch::of(&app).locations.config.clone();
     choose_file(&app, |dialog| dialog.set_title("Choose Policy").set_directory(folder).blocking_pick_file()).await
 }
 
@@ -104,23 +103,14 @@ pub async fn set_start_at_login(app: AppHandle, enabled: bool) -> Result<(), Str
 
 #[tauri::command]
 pub async fn install_command(app: AppHandle) -> Result<(), String> {
-    Linker::of(&own::launch(&app)).install().map_err(sentence)?;
+    Linker::of(launch::of(&app)).install().map_err(sentence)?;
     app.announce(Topic::Settings);
     Ok(())
 }
 
 #[tauri::command]
 pub async fn run_checks(app: AppHandle) -> Result<Vec<Check>, String> {
-    let config = own::config(&app)?;
-    let examination = Examination {
-        socket: config.locations.default_socket(),
-        locations: config.locations,
-        policy: config.policy,
-        upstream: config.upstream,
-        directory: config.directory,
-        environment: config.environment,
-        approval: ReviewMode::Auto,
-        timeout: CHECK_TIMEOUT,
-    };
-    Ok(doctor::examine(&examination).await)
+    let config = launch::of(&app).config()?;
+    let socket = config.locations.default_socket();
+    Ok(doctor::examine(&Examination { config, socket, review: ReviewMode::Auto, timeout: CHECK_TIMEOUT }).await)
 }

@@ -6,11 +6,13 @@ use serde::Serialize;
 use tauri::AppHandle;
 use ts_rs::TS;
 
-use super::command_link::{Linker, PATH_LINE};
+use super::command_link::Linker;
 use super::run;
+use crate::history::Recent;
+use crate::launch;
 use crate::problem::sentence;
-use crate::session::own;
-use crate::state::LendHandle;
+use crate::session::Sessions;
+use crate::state::Parts;
 
 #[derive(Serialize, TS)]
 pub struct WelcomeView {
@@ -28,24 +30,19 @@ pub struct WelcomeStep {
 
 #[tauri::command]
 pub async fn welcome_view(app: AppHandle) -> WelcomeView {
-    let lend = app.lend();
-    let command = Linker::of(&own::launch(&app)).state();
+    let command = Linker::of(launch::of(&app)).state();
     let has_wrapper = {
-        let sessions = lend.sessions.lock();
+        let sessions = app.part::<Sessions>();
         sessions.all().len() > usize::from(sessions.default_session().is_some())
     };
-    let recent = lend.recent.lock();
+    let recent = app.part::<Recent>();
     let was_approved = |approval| matches!(approval, Some(AllowedBy::Once | AllowedBy::LeaseGranted));
     let advice = command.advice.unwrap_or_default();
-    let (advice, path_line) = match advice.as_str().strip_suffix(PATH_LINE) {
-        Some(lead) => (lead, vec![PATH_LINE]),
-        None => (advice.as_str(), vec![]),
-    };
     let steps = vec![
         WelcomeStep {
             title: "Install the lend command",
             text: format!("It connects a terminal to this app. {advice}").trim_end().to_owned(),
-            lines: path_line,
+            lines: command.line.into_iter().collect(),
             done: command.installed,
         },
         WelcomeStep {
@@ -67,14 +64,14 @@ pub async fn welcome_view(app: AppHandle) -> WelcomeView {
 /// An ordinary request, which the policy judges like any other.
 #[tauri::command]
 pub async fn send_trial_request(app: AppHandle) -> Result<&'static str, String> {
-    let mut command = own::launch(&app).lend_command();
-    command.arg("exec").arg("--socket").arg(app.lend().locations.default_socket());
+    let mut command = launch::of(&app).lend_command();
+    command.arg("exec").arg("--socket").arg(launch::of(&app).locations.default_socket());
     run(command.args(["--reason", "Trying Lend for the first time", "--", "uname", "-a"])).await?;
     Ok("The command was allowed, and ran. A request from a remote machine works the same way.")
 }
 
 #[tauri::command]
 pub async fn finish_welcome(app: AppHandle) -> Result<(), String> {
-    let locations = &app.lend().locations;
+    let locations = &launch::of(&app).locations;
     Settings { onboarded: true, ..Settings::load(locations).map_err(sentence)? }.save(locations).map_err(sentence)
 }

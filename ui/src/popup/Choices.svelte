@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Choice } from "../generated";
+  import type { Choice, ProofView, Span } from "../generated";
   import Button from "../shared/Button.svelte";
   import Icon from "../shared/Icon.svelte";
   import { pause, quote } from "../shared/icons";
@@ -11,11 +11,12 @@
   interface Props {
     armed: boolean;
     lease: string | undefined;
-    proof: string | null;
+    leaseSpans: Span[] | undefined;
+    proof: ProofView | null;
     answer: (choice: Choice) => void;
   }
 
-  const { armed, lease, proof, answer }: Props = $props();
+  const { armed, lease, leaseSpans, proof, answer }: Props = $props();
 
   const NOTE_LIMIT = 500;
 
@@ -46,7 +47,7 @@
 {#if lease}
   <AllowButton {armed} testid="allow-lease" onallow={() => answer({ choice: "lease" })}>
     {#if proof}<ProofIcon {proof} />{/if}
-    <span class="lease"><Reach text={lease} /></span>
+    <span class="lease"><Reach text={lease} spans={leaseSpans} /></span>
   </AllowButton>
 {/if}
 <!-- The note takes the place of the row that opened it, so the buttons above stay where they are. -->

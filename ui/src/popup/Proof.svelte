@@ -1,13 +1,14 @@
 <script lang="ts">
+  import type { ProofView } from "../generated";
   import Button from "../shared/Button.svelte";
   import ProofIcon from "./ProofIcon.svelte";
 
-  const { proof, oncancel }: { proof: string | null; oncancel: () => void } = $props();
+  const { proof, oncancel }: { proof: ProofView | null; oncancel: () => void } = $props();
 </script>
 
 <div class="waiting" role="status" data-testid="proof">
   {#if proof}<ProofIcon {proof} size={28} />{/if}
-  <strong>{proof ? `Waiting for ${proof}…` : "Allowing…"}</strong>
+  <strong>{proof ? `Waiting for ${proof.name}…` : "Allowing…"}</strong>
 </div>
 <!-- Below where either Allow was, so that the second half of a double click can't cancel. -->
 <div class="last"><Button data-testid="deny" onclick={oncancel}>Cancel</Button></div>

@@ -1,14 +1,15 @@
 <script lang="ts">
+  import type { Span } from "../generated";
   import Words from "./Words.svelte";
 
-  const { text }: { text: string } = $props();
-
-  // Only the outer pair of backticks is Lend's. Any other is the requester's, and stays as it is.
-  const parts = $derived(/^(Allows? (?:any|exactly) )`(.*)`([^`]*)$/.exec(text));
+  // A session of an earlier release sends the text alone.
+  const { lead = "", text, spans }: { lead?: string; text: string; spans?: Span[] } = $props();
 </script>
 
 <span>
-  {#if parts}{parts[1]}<code><Words text={parts[2] ?? ""} /></code>{parts[3]}{:else}{text}{/if}
+  {lead}{#each spans ?? [{ text, strong: false }] as span}
+    {#if span.strong}<code><Words text={span.text} /></code>{:else}{span.text}{/if}
+  {/each}
 </span>
 
 <style>

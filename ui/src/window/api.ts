@@ -7,7 +7,7 @@ import type {
   ActivityView,
   Check,
   Control,
-  Entry,
+  EntryDetails,
   Explanation,
   HistoryFilter,
   HistoryPage,
@@ -28,11 +28,12 @@ export const openingRoute = (): Promise<Route> => invoke("opening_route");
 export const copyText = (text: string): Promise<void> => invoke("copy_text", { text });
 
 export const activityView = (): Promise<ActivityView> => invoke("activity_view");
-export const entryDetails = (socket: string, id: string): Promise<Entry | null> =>
+export const entryDetails = (socket: string, id: string): Promise<EntryDetails | null> =>
   invoke("entry_details", { socket, id });
 /** With no socket, it acts on every session. */
 export const controlSession = (socket: string | null, control: Control): Promise<void> =>
   invoke("control_session", { socket, control });
+export const startSession = (): Promise<void> => invoke("start_session");
 
 export const historyPage = (filter: HistoryFilter, offset: number, limit: number): Promise<HistoryPage> =>
   invoke("history_page", { filter, offset, limit });

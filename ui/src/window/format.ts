@@ -15,11 +15,3 @@ export function moment(time: string): string {
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 }
-
-export function elapsed(nanoseconds: number): string {
-  const milliseconds = Math.round(nanoseconds / 1e6);
-  if (milliseconds < 1) return "under 1 ms";
-  if (milliseconds < 1000) return `${milliseconds} ms`;
-  const seconds = Math.round(milliseconds / 1000);
-  return seconds < 60 ? `${(milliseconds / 1000).toFixed(1)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-}

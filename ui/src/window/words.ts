@@ -1,6 +1,6 @@
 // How the app's vocabulary reads and looks.
 
-import type { Kind, Outcome, Page, State, Status } from "../generated";
+import type { Kind, Outcome, Page, SessionView, State } from "../generated";
 import * as icons from "../shared/icons";
 import type { Tone } from "../shared/tone";
 import { counted } from "./format";
@@ -44,6 +44,9 @@ export const OUTCOMES: Record<Outcome, { label: string; tone: Tone }> = {
   failed: { label: "Failed", tone: "warn" },
 };
 
+/** For a request on a connection where a session binding failed. */
+export const TAINTED = { label: "Tainted origin", tone: "warn" } as const;
+
 interface OverallState {
   label: string;
   detail: string;
@@ -52,7 +55,7 @@ interface OverallState {
   paused: boolean;
 }
 
-export function overallState(sessions: Status[], problems: number): OverallState {
+export function overallState(sessions: SessionView[], problems: number): OverallState {
   const paused = sessions.filter((session) => session.paused).length;
   const detail = counted(sessions.length, "session") + (problems > 0 ? `, ${counted(problems, "problem")}` : "");
   if (sessions.length === 0) return { label: "Lend is off", detail, tone: "plain", paused: false };

@@ -1,7 +1,9 @@
 <script lang="ts">
-  import type { ActivityView, Entry, Page } from "../../generated";
+  import type { ActiveRow, ActivityView, Page } from "../../generated";
   import Button from "../../shared/Button.svelte";
   import * as icons from "../../shared/icons";
+  import { startSession } from "../api";
+  import { attempt } from "../feedback.svelte";
   import type { Live } from "../live.svelte";
   import Empty from "../parts/Empty.svelte";
   import Notice from "../parts/Notice.svelte";
@@ -12,7 +14,7 @@
 
   const { activity, open }: { activity: Live<ActivityView>; open: (page: Page) => void } = $props();
 
-  let selected = $state.raw<{ socket: string; entry: Entry } | null>(null);
+  let selected = $state.raw<{ socket: string; entry: ActiveRow } | null>(null);
 
   const view = $derived(activity.value);
   const isQuiet = $derived(
@@ -23,8 +25,9 @@
 
 <View title="Activity" error={activity.error}>
   {#if view}
-    {#each view.problems as { title, detail, page }}
+    {#each view.problems as { title, detail, page, can_restart }}
       <Notice tone="bad" {title} text={detail} testid="problem">
+        {#if can_restart}<Button data-testid="restart" onclick={() => attempt(startSession)}>Start it again</Button>{/if}
         {#if page !== "activity"}<Button onclick={() => open(page)}>Open {PAGES[page].label}</Button>{/if}
       </Notice>
     {/each}

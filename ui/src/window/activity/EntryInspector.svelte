@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from "svelte";
 
-  import type { Entry } from "../../generated";
+  import type { ActiveRow, EntryDetails } from "../../generated";
   import Button from "../../shared/Button.svelte";
   import RequestFacts from "../../shared/RequestFacts.svelte";
   import Sentence from "../../shared/Sentence.svelte";
@@ -13,13 +13,13 @@
   import Notice from "../parts/Notice.svelte";
   import { KINDS, STATES } from "../words";
 
-  const { socket, listed, onclose }: { socket: string; listed: Entry; onclose: () => void } = $props();
+  const { socket, listed, onclose }: { socket: string; listed: ActiveRow; onclose: () => void } = $props();
 
   // Read once, so that Revoke can only ever name what this was opened for.
   const opened = untrack(() => ({ socket, id: listed.id }));
 
   // What has ended stays on show, as it last was.
-  let entry = $state.raw(untrack(() => listed));
+  let entry = $state.raw<EntryDetails>({ ...untrack(() => listed), description: null, groups: [] });
   const isLive = new Live(["activity"], async () => {
     const whole = await entryDetails(opened.socket, opened.id);
     entry = whole ?? entry;
@@ -44,7 +44,7 @@
     <Sentence spans={entry.description.sentence} />
     <RequestFacts description={entry.description} />
   {:else if isLive.value !== undefined}
-    <RecordFacts summary={entry.summary} record={entry} />
+    <RecordFacts {...entry} />
   {/if}
 
   {#snippet footer()}

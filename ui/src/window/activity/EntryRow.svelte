@@ -1,13 +1,13 @@
 <script lang="ts">
-  import type { Entry } from "../../generated";
+  import type { ActiveRow } from "../../generated";
   import Icon from "../../shared/Icon.svelte";
   import { chevronRight } from "../../shared/icons";
   import Words from "../../shared/Words.svelte";
   import { moment } from "../format";
   import Badge from "../parts/Badge.svelte";
-  import { KINDS, STATES } from "../words";
+  import { KINDS, STATES, TAINTED } from "../words";
 
-  const { entry, selected, onclick }: { entry: Entry; selected: boolean; onclick: () => void } = $props();
+  const { entry, selected, onclick }: { entry: ActiveRow; selected: boolean; onclick: () => void } = $props();
 
   const isConnection = $derived(entry.kind === "connection");
 </script>
@@ -26,6 +26,7 @@
     {#if entry.caller}<span class="line one-line small soft">Says it is <bdi>{entry.caller}</bdi></span>{/if}
   </span>
   <time class="small soft figures" datetime={entry.started}>{moment(entry.started)}</time>
+  {#if entry.tainted}<Badge {...TAINTED} />{/if}
   <Badge {...STATES[entry.state]} />
   <Icon path={chevronRight} size={11} />
 </button>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Control, Entry, Status } from "../../generated";
+  import type { ActiveRow, Control, SessionView } from "../../generated";
   import Button from "../../shared/Button.svelte";
   import { controlSession } from "../api";
   import { attempt } from "../feedback.svelte";
@@ -10,9 +10,9 @@
   import QuotaRow from "./QuotaRow.svelte";
 
   interface Props {
-    session: Status;
+    session: SessionView;
     selectedId: string | undefined;
-    onselect: (entry: Entry) => void;
+    onselect: (entry: ActiveRow) => void;
   }
 
   const { session, selectedId, onselect }: Props = $props();
@@ -25,7 +25,7 @@
   }
 </script>
 
-{#snippet entries(list: Entry[])}
+{#snippet entries(list: ActiveRow[])}
   {#each list as entry (entry.id)}
     <EntryRow {entry} selected={entry.id === selectedId} onclick={() => onselect(entry)} />
   {/each}

@@ -114,11 +114,11 @@
   {#snippet inspector()}
     {#if selected}
       <Inspector
-        title={KINDS[selected.record.kind].label}
+        title={KINDS[selected.kind].label}
         badge={OUTCOMES[selected.outcome]}
         onclose={() => (selected = null)}
       >
-        <RecordFacts summary={selected.summary} record={selected.record} />
+        <RecordFacts {...selected} />
       </Inspector>
     {/if}
   {/snippet}

@@ -1,14 +1,15 @@
 <script lang="ts">
-  import type { HistoryRecord } from "../../generated";
+  import type { FactGroup } from "../../generated";
   import Facts from "../../shared/Facts.svelte";
   import Sentence from "../../shared/Sentence.svelte";
-  import { recordFacts } from "./record";
+  import { fullTime } from "../format";
 
-  const { summary, record }: { summary: string; record: HistoryRecord } = $props();
+  const { summary, started, groups }: { summary: string; started: string; groups: FactGroup[] } = $props();
 </script>
 
 <Sentence spans={[{ text: summary, strong: true }]} />
-{#each recordFacts(record) as { title, facts }}
+<p class="small soft">Started <time datetime={started}>{fullTime(started)}</time></p>
+{#each groups as { title, facts }}
   <section class="card">
     <h3 class="small">{title}</h3>
     <Facts {facts} />

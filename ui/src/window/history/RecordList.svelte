@@ -4,7 +4,7 @@
   import Words from "../../shared/Words.svelte";
   import { moment } from "../format";
   import Badge from "../parts/Badge.svelte";
-  import { KINDS, OUTCOMES } from "../words";
+  import { KINDS, OUTCOMES, TAINTED } from "../words";
   import { type Range, ROW_HEIGHT } from "./paging";
 
   interface Props {
@@ -57,25 +57,25 @@
   >
     <div class="sheet" role="group" aria-label="Records, newest first" style:height="{page.matching * ROW_HEIGHT}px">
       {#each drawn as { row, place } (place)}
-        {const { record } = $derived(row)}
         <button
           class={["columns", { striped: place % 2 === 1 }]}
           style:top="{place * ROW_HEIGHT}px"
-          aria-current={record.id === selected?.record.id}
+          aria-current={row.id === selected?.id}
           data-testid="record"
-          data-id={record.id}
-          data-state={record.state}
+          data-id={row.id}
+          data-state={row.state}
           data-outcome={row.outcome}
           onclick={(event) => select(row, event.currentTarget)}
           {onkeydown}
         >
-          <time class="soft figures one-line" datetime={record.started}>{moment(record.started)}</time>
-          <span class="session one-line">{record.session}</span>
+          <time class="soft figures one-line" datetime={row.started}>{moment(row.started)}</time>
+          <span class="session one-line">{row.session}</span>
           <span class="cell">
-            <Icon path={KINDS[record.kind].icon} size={14} label={KINDS[record.kind].label} />
+            <Icon path={KINDS[row.kind].icon} size={14} label={KINDS[row.kind].label} />
             <span class="one-line"><Words text={row.summary} /></span>
-            {#if record.count}<span class="aside soft">× {record.count.toLocaleString()}</span>{/if}
-            {#if record.exit_code}<span class="aside soft">exit {record.exit_code}</span>{/if}
+            {#if row.tainted}<Badge {...TAINTED} />{/if}
+            {#if row.count}<span class="aside soft">× {row.count.toLocaleString()}</span>{/if}
+            {#if row.exit_code}<span class="aside soft">exit {row.exit_code}</span>{/if}
           </span>
           <span class="cell"><Badge {...OUTCOMES[row.outcome]} /></span>
         </button>

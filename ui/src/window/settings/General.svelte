@@ -30,7 +30,7 @@
       <div class="grow">
         <p>The <code>lend</code> command</p>
         <p class="small soft verbatim">{view.command.path}</p>
-        {#if view.command.advice}<p class="small soft verbatim">{view.command.advice}</p>{/if}
+        {#if view.command.advice}<p class="small soft verbatim">{view.command.advice} {view.command.line}</p>{/if}
       </div>
       {#if view.command.installed}
         <Badge label="Installed" tone="good" />

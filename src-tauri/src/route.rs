@@ -1,0 +1,30 @@
+//! The places in the main window.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::history::Outcome;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Page {
+    #[default]
+    Activity,
+    History,
+    Policy,
+    Settings,
+    Welcome,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Route {
+    pub page: Page,
+    /// Presets History's filter.
+    pub outcome: Option<Outcome>,
+}
+
+impl From<Page> for Route {
+    fn from(page: Page) -> Self {
+        Self { page, outcome: None }
+    }
+}
