@@ -61,7 +61,16 @@ fn run() -> Result<(), Box<dyn Error>> {
     let Some(socket) = runtime.block_on(instance::claim(&locations)) else { return Ok(()) };
 
     let builder = tauri::Builder::default()
-        .manage(app)
+        .manage(Mutex::new(Sessions::new(&locations.default_socket())))
+        .manage(Mutex::new(Recent::new(jiff::Timestamp::now())))
+        .manage(Mutex::<Troubles>::default())
+        .manage(Mutex::<Queue>::default())
+        .manage(Mutex::<PopupWindow>::default())
+        .manage(Mutex::<Visit>::default())
+        .manage(Mutex::<Option<SocketFile>>::default())
+        .manage(OwnSession::default())
+        .manage(Redraws::default())
+        .manage(Launch { locations, program, environment })
         .plugin(tauri_plugin_autostart::Builder::new().arg(BACKGROUND).build())
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(tauri::generate_handler![

@@ -24,7 +24,7 @@ pub async fn ask(app: &AppHandle) {
     }
     let handle = app.clone();
     app.dialog()
-        .message("Quitting stops the default session's running commands and denies the requests that wait.")
+        .message("Quitting stops the default session's running commands and refuses the requests that wait.")
         .title("Quit Lend while it's in use?")
         .kind(MessageDialogKind::Warning)
         .buttons(MessageDialogButtons::OkCancelCustom("Quit".to_owned(), "Cancel".to_owned()))

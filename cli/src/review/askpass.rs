@@ -1,6 +1,6 @@
 use std::io;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 
 use lend_daemon::{Review, Reviewer, Unreachable};
 use lend_platform::ProcessGroup;
@@ -24,11 +24,9 @@ impl AskpassReviewer {
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut group = ProcessGroup::spawn(command)?;
         group.started().await?;
-        Ok(match output_on_success(&mut group).await.as_deref().map(<[u8]>::trim_ascii) {
-            Some(b"" | b"yes") => Answer::Once,
-            Some(b"lease") => Answer::Lease,
-            _ => Answer::Deny { note: None },
-        })
+        Ok(answer(&mut group).await.unwrap_or_else(|cause| Answer::Failed {
+            cause: format!("the askpass program {} {cause}", Text::path(program)),
+        }))
     }
 }
 
@@ -57,27 +55,39 @@ fn text(prompt: &Prompt) -> String {
     text
 }
 
+async fn answer(child: &mut ProcessGroup) -> Result<Answer, String> {
+    let (status, output) = finish(child).await.map_err(|error| format!("gave no answer: {error}"))?;
+    match (status.code(), output.trim_ascii()) {
+        (Some(0), b"" | b"yes") => Ok(Answer::Once),
+        (Some(0), b"lease") => Ok(Answer::Lease),
+        // These are how a script reports a dialog that couldn't be run, or that a signal ended.
+        (None | Some(126..=192), _) => Err(format!("failed ({status})")),
+        _ => Ok(Answer::Deny { note: None }),
+    }
+}
+
 /// Doesn't wait for the end of the output, which a background child may keep open.
-async fn output_on_success(child: &mut ProcessGroup) -> Option<Vec<u8>> {
-    let mut stdout = child.stdout.take()?;
+async fn finish(child: &mut ProcessGroup) -> io::Result<(ExitStatus, Vec<u8>)> {
+    let mut stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let (mut output, mut chunk, mut is_open) = (Vec::new(), [0; MAX_OUTPUT_BYTES + 1], true);
     while output.len() <= MAX_OUTPUT_BYTES {
         tokio::select! {
             count = stdout.read(&mut chunk), if is_open => {
-                let count = count.ok()?;
+                let count = count?;
                 output.extend(&chunk[..count]);
                 is_open = count > 0;
             }
             status = child.wait() => {
                 // The exit may be seen first, and a missed "no" would read as consent.
                 match nix::unistd::read(&stdout, &mut chunk) {
-                    Ok(count) => output.extend(&chunk[..count]),
                     Err(nix::Error::EAGAIN) => {}
-                    Err(_) => return None,
+                    count => output.extend(&chunk[..count?]),
                 }
-                return (status.ok()?.success() && output.len() <= MAX_OUTPUT_BYTES).then_some(output);
+                if output.len() <= MAX_OUTPUT_BYTES {
+                    return Ok((status?, output));
+                }
             }
         }
     }
-    None
+    Err(io::Error::other(format!("it printed over {MAX_OUTPUT_BYTES} bytes")))
 }

@@ -33,7 +33,10 @@ async fn answer(core: Rc<Core>, mut stream: BufReader<UnixStream>, watchers: Tas
         return watchers.track_future(watch(&core, stream.into_inner())).await;
     }
     core.ledger.settled().await;
-    let status = core.status((action == Some(Action::History)).then_some(&mut 0));
+    let mut status = core.status((action == Some(Action::History)).then_some(&mut 0));
+    if action == Some(Action::Policy) {
+        status.rules = Some(if status.policy_error.is_none() { core.ledger.policy().describe() } else { Vec::new() });
+    }
     let (error_code, error) = outcome.err().unzip();
     let _ = write_json_line(&mut stream, &Status { error, error_code, ..status }).await;
 }
@@ -43,7 +46,7 @@ fn perform(core: &Core, request: &ControlRequest) -> Result<(), Failure> {
     let bad = |problem: String| Err((ErrorCode::BadRequest, problem));
     let unknown = |what, id| Err((ErrorCode::UnknownId, format!("no {what} has the ID {}", Text::argument(id))));
     match (request.action, request.id.as_deref().filter(|id| !id.is_empty())) {
-        (Action::Status | Action::History | Action::Watch, None) => {}
+        (Action::Status | Action::History | Action::Policy | Action::Watch, None) => {}
         (Action::Pause, None) => ledger.pause(Interruption::Paused),
         (Action::Resume, None) => ledger.resume(),
         (Action::Reload, None) => core.load_policy().map_err(|error| (ErrorCode::Failed, error.to_string()))?,

@@ -2,32 +2,13 @@
 
 use std::fmt::Display;
 
+use lend_protocol::control::{PolicySection, RuleSummary};
 use lend_protocol::terms::{Purpose, Requirement};
 use lend_protocol::text::Text;
-use serde::Serialize;
 
 use crate::program::file_name;
 use crate::rules::{Access, CommandRule, KeyRule, Lease, OperationRule};
 use crate::{KeyGrant, LeaseScope, Policy, RulePlace};
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct PolicySection {
-    pub title: String,
-    /// What happens to a request with no rule, as a sentence.
-    pub default: String,
-    pub rules: Vec<RuleSummary>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct RuleSummary {
-    pub place: String,
-    pub subject: String,
-    pub approval: String,
-    pub denies: bool,
-    pub details: Vec<String>,
-}
 
 impl Policy {
     pub fn describe(&self) -> Vec<PolicySection> {

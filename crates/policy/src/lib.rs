@@ -19,7 +19,6 @@ mod source;
 mod tests;
 mod verdict;
 
-pub use describe::{PolicySection, RuleSummary};
 pub use duration::{parse_duration, parse_lease_duration};
 pub use error::PolicyError;
 pub use explain::{Explanation, KeyQuestion};

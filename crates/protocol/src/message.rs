@@ -1,6 +1,7 @@
 //! The agent protocol's message types (RFC 9987), and which handler a request belongs to.
 
 use crate::extension;
+pub use crate::extension::{EXTENSION, EXTENSION_RESPONSE};
 use crate::wire::Reader;
 
 pub const FAILURE: u8 = 5;
@@ -18,9 +19,7 @@ pub const LOCK: u8 = 22;
 pub const UNLOCK: u8 = 23;
 pub const ADD_ID_CONSTRAINED: u8 = 25;
 pub const ADD_SMARTCARD_KEY_CONSTRAINED: u8 = 26;
-pub const EXTENSION: u8 = 27;
 pub const EXTENSION_FAILURE: u8 = 28;
-pub const EXTENSION_RESPONSE: u8 = 29;
 
 // The frames of an admitted command.
 pub const STREAM_START: u8 = 240;

@@ -96,6 +96,10 @@ pub enum Answer {
     },
     /// The screen is locked, so nobody was asked.
     Locked,
+    /// What showed the prompt broke, so the person gave no answer.
+    Failed {
+        cause: String,
+    },
 }
 
 impl Span {

@@ -44,7 +44,6 @@ impl State {
 
 /// How a request came to be allowed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum AllowedBy {
@@ -59,7 +58,6 @@ pub enum AllowedBy {
 /// A journal may have been edited, so a reader shows each string through [`Text`](crate::text::Text).
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "HistoryRecord", optional_fields))]
 pub struct Record {
     pub id: String,
     pub connection: Option<String>,
@@ -91,12 +89,9 @@ pub struct Record {
     pub origin_name: Option<String>,
     pub destination: Option<String>,
     pub destination_name: Option<String>,
-    #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub started: Timestamp,
-    #[cfg_attr(feature = "typescript", ts(as = "Option<String>"))]
     pub finished: Option<Timestamp>,
     /// Nanoseconds.
-    #[cfg_attr(feature = "typescript", ts(as = "Option<f64>"))]
     pub duration: Option<u64>,
     pub exit_code: Option<u32>,
     /// The whole request, with the program's name first.

@@ -88,7 +88,7 @@ pub fn draw(app: &AppHandle) -> tauri::Result<()> {
         (PopupWindow::Absent, Some(view)) => match create(app) {
             Ok(()) => (PopupWindow::Showing(view), Ok(())),
             Err(error) => {
-                deny_current(app, IfUnseen::Deny);
+                fail_current(app);
                 (PopupWindow::Absent, Err(error))
             }
         },
@@ -156,12 +156,12 @@ fn create(app: &AppHandle) -> tauri::Result<()> {
     window.on_window_event(move |event| match event {
         WindowEvent::CloseRequested { api, .. } => {
             api.prevent_close();
-            deny_current(&app, IfUnseen::Keep);
+            deny_current(&app);
         }
         WindowEvent::Destroyed => {
             let was_expected = matches!(std::mem::take(&mut *app.part::<PopupWindow>()), PopupWindow::Closing);
             if !was_expected {
-                deny_current(&app, IfUnseen::Deny);
+                fail_current(&app);
             }
             app.redraw();
         }
@@ -179,7 +179,7 @@ fn destroy(app: &AppHandle) -> PopupWindow {
 
 /// Called when the process that draws the popup has died.
 pub fn page_crashed(app: &AppHandle) {
-    deny_current(app, IfUnseen::Deny);
+    fail_current(app);
     let state = destroy(app);
     *app.part::<PopupWindow>() = state;
 }
@@ -190,29 +190,19 @@ pub fn focus(app: &AppHandle) -> tauri::Result<()> {
     AsRef::<tauri::Webview>::as_ref(&window).set_focus()
 }
 
-/// What becomes of a request that the page hasn't drawn yet.
-#[derive(PartialEq)]
-enum IfUnseen {
-    Keep,
-    Deny,
+/// A request that the page hasn't drawn yet is kept.
+fn deny_current(app: &AppHandle) {
+    let id = app.part::<Queue>().current().filter(|turn| turn.is_drawn()).map(|turn| turn.prompt.id.clone());
+    log_failure("deny", id.map_or(Ok(()), |id| choose(app, &id, Answer::Deny { note: None }, false)));
 }
 
-fn deny_current(app: &AppHandle, if_unseen: IfUnseen) {
-    let current = app.part::<Queue>().current().map(|turn| (turn.prompt.id.clone(), turn.is_drawn()));
-    if let Some((id, drawn)) = current
-        && (drawn || if_unseen == IfUnseen::Deny)
-    {
-        log_failure("deny", choose(app, &id, Choice::Deny { note: None }));
-    }
+fn fail_current(app: &AppHandle) {
+    let id = app.part::<Queue>().ids().next().map(str::to_owned);
+    let failure = Answer::Failed { cause: "the app's popup crashed".to_owned() };
+    log_failure("refuse", id.map_or(Ok(()), |id| choose(app, &id, failure, false)));
 }
 
-fn choose(app: &AppHandle, id: &str, choice: Choice) -> Result<(), Rejected> {
-    let (answer, pause) = match choice {
-        Choice::Once => (Answer::Once, false),
-        Choice::Lease => (Answer::Lease, false),
-        Choice::Deny { note } => (Answer::Deny { note }, false),
-        Choice::Pause => (Answer::Deny { note: None }, true),
-    };
+fn choose(app: &AppHandle, id: &str, answer: Answer, pause: bool) -> Result<(), Rejected> {
     let answered = app.part::<Queue>().answer(id, answer, Instant::now())?;
     app.redraw();
     let follow_up =
@@ -242,7 +232,13 @@ pub fn popup_drawn(app: AppHandle, window: WebviewWindow, id: &str, height: f64)
 
 #[tauri::command]
 pub fn answer_prompt(app: AppHandle, id: &str, choice: Choice) -> Result<(), String> {
-    choose(&app, id, choice).map_err(sentence)
+    let (answer, pause) = match choice {
+        Choice::Once => (Answer::Once, false),
+        Choice::Lease => (Answer::Lease, false),
+        Choice::Deny { note } => (Answer::Deny { note }, false),
+        Choice::Pause => (Answer::Deny { note: None }, true),
+    };
+    choose(&app, id, answer, pause).map_err(sentence)
 }
 
 #[tauri::command]

@@ -70,7 +70,7 @@ impl Recent {
     }
 
     fn upsert(&mut self, record: Record) {
-        let is_refusal = record.allowed_by.is_none() && Outcome::of(&record) != Outcome::Denied;
+        let is_refusal = record.is_refusal();
         let (shelf, limit) =
             (&mut self.shelves[usize::from(is_refusal)], if is_refusal { MAX_REFUSALS } else { MAX_DECIDED });
         let place = *self.places.entry(record.id.clone()).or_insert(self.arrived);

@@ -85,17 +85,17 @@ fn a_page_can_load_nothing_from_a_network() {
 }
 
 #[test]
-fn escape_closing_and_a_crash_each_deny() {
+fn escape_and_closing_deny_and_a_crash_refuses() {
     let world = World::new();
     let (app, tool) = app_with_tool(&world, json!({"approval": "prompt"}));
     let escape = || app.screen.press(POPUP_TITLE, &["Escape"]);
     let close = || app.screen.close(POPUP_TITLE);
     let crash = || app.page_processes().into_iter().for_each(|pid| signal(pid, Signal::SIGKILL));
-    for dismiss in [&escape as &dyn Fn(), &close, &crash] {
+    for (dismiss, code) in [(&escape as &dyn Fn(), "denied"), (&close, "denied"), (&crash, "proof-unavailable")] {
         let request = app.exec(&["tool"]).start();
         app.popup().wait_until_armed();
         dismiss();
-        request.wait().exits(125).says("denied");
+        request.wait().exits(125).says(code);
         app.screen.wait_gone(POPUP_TITLE);
     }
 

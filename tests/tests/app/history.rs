@@ -83,3 +83,27 @@ fn history_says_when_it_is_in_memory_only_and_opens_another_journal() {
     window.click("close-journal");
     window.wait_for_count("record", 0);
 }
+
+#[test]
+fn a_tainted_origin_is_marked_and_an_export_holds_no_hidden_character() {
+    let world = World::new();
+    let record = json!({
+        "id": "r", "kind": "command", "state": "completed", "args": ["echo", "\u{9b}\u{202e}"], "origin_name": "vm",
+        "origin_verified": true, "origin_tainted": true, "started": "2025-03-01T10:00:00Z",
+    });
+    let journal = world.file("state/history.jsonl", format!("{record}\n"));
+    world.lend(&["history", "--file", utf8(&journal)]).run().ok().prints("from vm (tainted by a failed binding)");
+
+    world.policy(json!({"history": {"path": journal}}));
+    let app = App::start(&world);
+    let window = app.open("History");
+    window.wait_for_text("record", "Tainted origin");
+    window.click("record");
+    window.wait_for_text("trust[data-trust=unverified]", "vm, tainted by a failed binding");
+
+    window.click("export");
+    let export = world.path("export.jsonl");
+    app.screen.choose_file("Export History", &export);
+    let line = eventually("the export", || std::fs::read_to_string(&export).ok().filter(|text| text.ends_with('\n')));
+    assert!(line.contains(r"\u009b\u202e"), "{line}");
+}

@@ -35,11 +35,11 @@ fn a_popup_leaves_no_page_behind_however_it_ends_and_the_next_one_comes() {
     let app = App::start_undriven(&world);
     let close = || app.screen.close(POPUP_TITLE);
     let crash = || app.page_processes().into_iter().for_each(|pid| signal(pid, Signal::SIGKILL));
-    for dismiss in [&close as &dyn Fn(), &crash, &close] {
+    for (dismiss, code) in [(&close as &dyn Fn(), "denied"), (&crash, "proof-unavailable"), (&close, "denied")] {
         let request = app.exec(&["uname"]).start();
         app.screen.window(POPUP_TITLE);
         dismiss();
-        request.wait().exits(125).says("denied");
+        request.wait().exits(125).says(code);
         app.wait_for_rest();
     }
 }
@@ -92,7 +92,7 @@ fn quit_asks_first_while_a_command_runs() {
 }
 
 #[test]
-fn a_signal_ends_the_app_cleanly_and_denies_another_sessions_prompt() {
+fn a_signal_ends_the_app_cleanly_and_refuses_another_sessions_prompt() {
     for signal in [Signal::SIGTERM, Signal::SIGINT] {
         let world = World::new();
         let (app, tool) = app_with_tool(&world, json!({"approval": "prompt"}));
@@ -102,7 +102,7 @@ fn a_signal_ends_the_app_cleanly_and_denies_another_sessions_prompt() {
 
         app.process.signal(signal);
         app.process.wait_with_stdin_open().ok();
-        request.wait().exits(125).says("denied");
+        request.wait().exits(125).says("proof-unavailable");
         process.wait().ok();
         assert_eq!((sockets(&world), tool.count()), (vec![], 0));
     }

@@ -1,6 +1,7 @@
 //! The built app, with real requests, through its real windows and menu.
 #![cfg(target_os = "linux")]
 
+mod floods;
 mod guards;
 mod history;
 mod lifecycle;

@@ -112,3 +112,16 @@ fn a_first_policy_is_written_and_opened_in_the_editor() {
     assert_eq!(opened.args, [utf8(&world.path(".config/lend/policy.json"))]);
     world.lend(&["reload"]).run().ok();
 }
+
+#[test]
+fn the_rules_on_show_are_those_that_the_session_has_loaded() {
+    let world = World::new();
+    world.file(SETTINGS, r#"{"version": 1, "onboarded": true}"#);
+    world.policy(admit("uname"));
+    let _agent = Daemon::start(&world, &[]);
+    world.policy(admit("date"));
+    let app = App::launch(&world);
+    let window = app.open("Policy");
+    window.wait_for_text("rule", "uname");
+    window.wait_for("policy-changed");
+}

@@ -130,3 +130,19 @@ fn with_no_way_to_ask_the_request_is_refused_and_the_laptop_says_why() {
     refused("terminal", utf8(laptop.person.program()), "no terminal");
     assert_eq!(laptop.person.count(), 0);
 }
+
+#[test]
+fn a_program_that_crashes_is_a_failure_with_its_cause_and_no_denial() {
+    let laptop = Laptop::new();
+    laptop.admit(asks());
+    for (script, cause) in [("echo yes; kill -KILL $$", "SIGKILL"), ("no-such-dialog", "127"), ("exit 139", "139")] {
+        laptop.world.set_env("SSH_ASKPASS", laptop.world.script("breaks", script));
+        let daemon = Daemon::start(&laptop.world, &[]);
+        daemon.exec(&["echo"]).run().exits(125).says("proof-unavailable");
+        let record = daemon.wait_for_records(1).remove(0);
+        assert!(
+            record.cause.as_ref().is_some_and(|said| said.contains("breaks") && said.contains(cause)),
+            "{record:?}"
+        );
+    }
+}

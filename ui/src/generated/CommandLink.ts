@@ -5,4 +5,8 @@ export type CommandLink = { installed: boolean, path: Text,
 /**
  * What is left to do before `lend` works in a terminal.
  */
-advice: Text | null, };
+advice: Text | null, 
+/**
+ * The shell line that the advice leads up to.
+ */
+line: string | null, };

@@ -10,4 +10,8 @@ detail: string,
 /**
  * Where it can be fixed.
  */
-page: Page, };
+page: Page, 
+/**
+ * The default session has stopped, and waits to be started by hand.
+ */
+can_restart: boolean, };

@@ -3,7 +3,7 @@ import type { CommandLink } from "./CommandLink";
 import type { FoundAgent } from "./FoundAgent";
 import type { SessionChoices } from "./SessionChoices";
 
-export type SettingsView = { choices: SessionChoices, default_policy: string, default_upstream: string | null, agents: Array<FoundAgent>, start_at_login: boolean, command: CommandLink, 
+export type SettingsView = { choices: SessionChoices, default_policy: string | null, default_upstream: string | null, agents: Array<FoundAgent>, start_at_login: boolean, command: CommandLink, 
 /**
  * Why the settings file can't be read. Saving replaces it.
  */

@@ -7,7 +7,7 @@ use lend_protocol::text::Text;
 use super::layout;
 use super::tty::Tty;
 use super::typed::Typed;
-use crate::review::proof;
+use crate::review::proof::proof;
 
 /// 32 characters, so that a byte picks evenly, with none that looks like another.
 const CODE_ALPHABET: &[u8; 32] = b"23456789abcdefghijkmnpqrstuvwxyz";
@@ -60,10 +60,12 @@ impl Question {
     pub fn outcome(&self, answer: &Answer) -> String {
         match (answer, proof(self.prompt.requirement)) {
             (Answer::Deny { note: Some(_) }, _) => "Denied, with your note.".to_owned(),
-            (Answer::Deny { .. } | Answer::Locked, _) => match self.typed.line().split_whitespace().next() {
-                Some("allow" | "lease") => format!("Denied: the code was {}.", self.code),
-                _ => "Denied.".to_owned(),
-            },
+            (Answer::Deny { .. } | Answer::Locked | Answer::Failed { .. }, _) => {
+                match self.typed.line().split_whitespace().next() {
+                    Some("allow" | "lease") => format!("Denied: the code was {}.", self.code),
+                    _ => "Denied.".to_owned(),
+                }
+            }
             (_, Some(proof)) => format!("Now confirm with {proof}."),
             (Answer::Lease, None) if self.prompt.lease.is_some() => "Allowed, with a lease.".to_owned(),
             (Answer::Lease | Answer::Once, None) => "Allowed once.".to_owned(),

@@ -32,7 +32,10 @@ impl Reviewer for AppReviewer {
         }
         let mut stream = BufReader::new(stream);
         let answer = exchange(&mut stream, prompt).await.ok().flatten();
-        Ok(Review { answer: answer.unwrap_or(Answer::Deny { note: None }), hold: Box::new(stream) })
+        Ok(Review {
+            answer: answer.unwrap_or(Answer::Failed { cause: "the app ended without an answer".to_owned() }),
+            hold: Box::new(stream),
+        })
     }
 }
 

@@ -141,6 +141,7 @@ impl Approver {
             Answer::Once => None,
             Answer::Lease => offer,
             Answer::Deny { note } => return Err(denied(note)),
+            Answer::Failed { cause } => return Err(Stop::new(RefusalCode::ProofUnavailable, cause)),
             Answer::Locked => return Err(Stop::new(RefusalCode::Locked, "the screen was locked")),
         };
 

@@ -10,7 +10,7 @@ pub trait Reviewer: Send + Sync {
     async fn review(&self, prompt: &Prompt) -> Result<Review, Unreachable>;
 }
 
-/// This way of asking isn't there, and nothing was shown. Any later failure is a denial instead.
+/// This way of asking isn't there, and nothing was shown. Any later failure is `Answer::Failed` instead.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Unreachable(pub String);
 

@@ -3,6 +3,7 @@
 mod client;
 mod lines;
 mod request;
+mod rules;
 mod status;
 
 pub use client::{CALL_TIMEOUT, ControlError, Watch, call};
@@ -10,4 +11,5 @@ pub use lines::{LineError, read_json_line, write_json_line};
 pub use request::{
     Action, ControlRequest, MAX_PROMPT_BYTES, MAX_REQUEST_BYTES, REQUEST_TIMEOUT, control_path, read_request,
 };
+pub use rules::{PolicySection, RuleSummary};
 pub use status::{Entry, ErrorCode, LeaseStatus, Quota, Status};

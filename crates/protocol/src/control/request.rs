@@ -24,6 +24,8 @@ pub enum Action {
     Reload,
     /// A status whose `active` is the one entry with this id, whole.
     Details,
+    /// A status with `rules`.
+    Policy,
     /// A status now and after each change. Its `history` holds the records that are new or
     /// changed since the line before.
     Watch,

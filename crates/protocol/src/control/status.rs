@@ -10,7 +10,6 @@ use crate::text::Text;
 /// The reply to every control action: the session's state once the action has taken effect.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default)]
 pub struct Status {
     /// The proxy socket.
@@ -35,8 +34,9 @@ pub struct Status {
     /// True for a session that was started with `--allow-all`.
     pub allow_all: Option<bool>,
     /// When the policy in force was read.
-    #[cfg_attr(feature = "typescript", ts(as = "Option<String>"))]
     pub policy_loaded: Option<Timestamp>,
+    /// The policy in force, in words, for the `policy` action. Empty while there is none.
+    pub rules: Option<Vec<super::PolicySection>>,
     pub profile: Option<String>,
     pub upstream: Option<String>,
     pub journal: Option<String>,
@@ -50,7 +50,6 @@ pub struct Status {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum ErrorCode {
     BadRequest,
@@ -62,7 +61,6 @@ pub enum ErrorCode {
 /// A live connection or request. Unlike a record, it carries the requester's words.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Entry {
     #[serde(flatten)]
     pub record: Record,

@@ -12,8 +12,10 @@ pub use exec::{ExecRequest, MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, MAX_STREAM_DATA};
 pub use field::{InvalidRequest, MAX_REASON_BYTES};
 pub use rules::{CommandListing, RuleListing, TopicListing};
 
-use crate::message::{EXTENSION, EXTENSION_RESPONSE};
 use crate::wire::Writer;
+
+pub const EXTENSION: u8 = 27;
+pub const EXTENSION_RESPONSE: u8 = 29;
 
 pub const QUERY: &str = "query";
 pub const SESSION_BIND: &str = "session-bind@openssh.com";

@@ -1,13 +1,13 @@
 //! `session-bind@openssh.com`: the servers that a connection passed through, and the one it logs in to.
 
 use super::plain_key::boolean;
+use super::sign::MAX_SESSION_ID_BYTES;
 use super::{Fingerprint, HostKey, Login};
 use crate::wire::{Malformed, Reader};
 
 pub const MAX_BINDINGS: usize = 16;
 /// A connection keeps its bindings for as long as it stays, so their size needs a limit too.
 pub const MAX_CHAIN_BYTES: usize = 64 * 1024;
-pub(super) const MAX_SESSION_ID_BYTES: usize = 128;
 
 /// One connection's chain of bindings, each signed by its host.
 #[derive(Debug, Clone, Default)]

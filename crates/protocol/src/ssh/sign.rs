@@ -1,12 +1,12 @@
 //! A request for a signature, and what the signature would be good for.
 
-use super::binding::MAX_SESSION_ID_BYTES;
 use super::plain_key::key_type_of;
 use super::{Fingerprint, PublicKey};
 use crate::message::{SIGN_REQUEST, SIGN_RESPONSE};
 use crate::terms::Purpose;
 use crate::wire::{Malformed, Reader};
 
+pub(super) const MAX_SESSION_ID_BYTES: usize = 128;
 const RSA_SHA2_256: u32 = 2;
 const RSA_SHA2_512: u32 = 4;
 const USERAUTH_REQUEST: u8 = 50;

@@ -27,7 +27,9 @@
   {#if view}
     {#each view.problems as { title, detail, page, can_restart }}
       <Notice tone="bad" {title} text={detail} testid="problem">
-        {#if can_restart}<Button data-testid="restart" onclick={() => attempt(startSession)}>Start it again</Button>{/if}
+        {#if can_restart}<Button data-testid="restart" onclick={() => attempt(startSession)}>
+            Start it again
+          </Button>{/if}
         {#if page !== "activity"}<Button onclick={() => open(page)}>Open {PAGES[page].label}</Button>{/if}
       </Notice>
     {/each}
