@@ -17,7 +17,7 @@ fn check(input: &[u8]) {
     while let Ok(binding) = contents.string() {
         let first_host = chain.first_host().cloned();
         if chain.bind(binding).is_err() {
-            assert!(chain.has_failed() && chain.first_host().is_none() && chain.later_hops().is_empty());
+            assert!(chain.has_failed() && chain.first_host() == first_host.as_ref());
             is_closed = true;
             continue;
         }

@@ -56,6 +56,7 @@ fn seeds() -> Vec<Vec<u8>> {
 
 libfuzzer_sys::fuzz_target!(init: plant(seeds()), |body: &[u8]| {
     if let Ok(request) = Management::parse(body) {
+        assert_eq!(Management::outline(body).as_ref(), Ok(&request));
         check(body, request);
     }
 });

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use lend_fuzz::plant;
-use lend_policy::{Policy, PolicyError, Verdict};
+use lend_policy::{Policy, PolicyError};
 use lend_protocol::ssh::{Fingerprint, PublicKey};
 use serde_json::json;
 
@@ -28,7 +28,7 @@ fn check(bytes: &[u8]) {
     // An escape could spell the word another way, and a NUL means UTF-16.
     if !text.contains("allow") && !text.contains(['\\', '\0']) {
         assert!(!policy.lists_key(&PublicKey::describe(b"a key with no rule")));
-        assert!(matches!(policy.judge_topic("a-topic-with-no-rule"), Verdict::Refuse(_)));
+        assert!(policy.judge_topic("a-topic-with-no-rule").is_err());
     }
 }
 

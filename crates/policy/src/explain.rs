@@ -9,6 +9,7 @@ use lend_protocol::terms::{Operation, Purpose};
 use lend_protocol::text::Text;
 use serde::Serialize;
 
+use crate::verdict::deciding_rule;
 use crate::{Destination, Lookup, Policy, Rejection, RulePlace, SignQuery, Verdict, WrittenLease, hint};
 
 /// What `lend explain` prints. A key with no value is left out.
@@ -50,23 +51,21 @@ impl Policy {
         if let Err(invalid) = request.validate() {
             return self.explain_invalid(&invalid.0);
         }
-        let verdict = self.judge_command(args, reason, lookup);
+        let found = self.find_program(&args[0], lookup);
+        let verdict = self.judge_command(args, reason, found.as_ref());
         let mut explanation = self.explain(&verdict);
         let shown = |path: &Path| path.to_string_lossy().into_owned();
+        explanation.executable = found.as_ref().map(|found| shown(&found.program.canonical));
         match &verdict {
-            Verdict::Admit(admitted) => {
-                let grant = admitted.grant();
-                explanation.executable = Some(shown(&grant.executable));
+            Ok(permit) => {
+                let grant = permit.grant();
                 explanation.argv0 = Some(shown(&grant.argv0));
                 explanation.stdin = Some(if grant.takes_stdin { "stream" } else { "deny" }.to_owned());
                 explanation.environment = grant.environment.summary();
             }
-            Verdict::Refuse(rejection) => {
-                explanation.executable = rejection.executable.as_deref().map(shown);
-                explanation.hint = hint::for_command(&self.commands, args, lookup, rejection);
-            }
+            Err(rejection) => explanation.hint = hint::for_command(&self.commands, args, found.as_ref(), rejection),
         }
-        if let Some(RulePlace::Command(index)) = verdict.rule() {
+        if let Some(RulePlace::Command(index)) = deciding_rule(&verdict) {
             let rule = &self.commands.rules[index];
             explanation.argv0 = Some(shown(&rule.executable));
             explanation.matched_prefix = Some(rule.prefix.clone());
@@ -90,7 +89,7 @@ impl Policy {
             bindings_failed: false,
         };
         let reaches = |allowed: &Destination| question.destination.as_ref().is_some_and(|login| allowed.covers(login));
-        self.explain_with_hint(&self.keys.judge(&query, reaches).into(), |rule| hint::for_key(&self.keys, rule))
+        self.explain_with_hint(&self.keys.judge(&query, reaches), |rule| hint::for_key(&self.keys, rule))
     }
 
     pub fn explain_operation(
@@ -99,7 +98,7 @@ impl Policy {
         key: Option<Fingerprint>,
         provider: Option<&str>,
     ) -> Explanation {
-        let verdict = self.management.judge(operation, key, provider).into();
+        let verdict = self.management.judge(operation, key, provider);
         self.explain_with_hint(&verdict, |rule| hint::for_operation(&self.management, rule))
     }
 
@@ -113,7 +112,7 @@ impl Policy {
     }
 
     fn explain_invalid(&self, cause: &str) -> Explanation {
-        self.explain(&Verdict::<()>::Refuse(Rejection::new(RefusalCode::Invalid, None, cause)))
+        self.explain(&Verdict::<()>::Err(Rejection::new(RefusalCode::Invalid, None, cause)))
     }
 
     fn explain_with_hint<G>(
@@ -122,11 +121,11 @@ impl Policy {
         hint: impl FnOnce(Option<RulePlace>) -> Option<String>,
     ) -> Explanation {
         let explanation = self.explain(verdict);
-        Explanation { hint: if explanation.allowed { None } else { hint(verdict.rule()) }, ..explanation }
+        Explanation { hint: if explanation.allowed { None } else { hint(deciding_rule(verdict)) }, ..explanation }
     }
 
     fn explain<G>(&self, verdict: &Verdict<G>) -> Explanation {
-        let access = verdict.rule().map(|place| match place {
+        let access = deciding_rule(verdict).map(|place| match place {
             RulePlace::Command(index) => &self.commands.rules[index].access,
             RulePlace::Key(index) => &self.keys.rules[index].access,
             RulePlace::Operation(index) => &self.management.rules[index].access,
@@ -134,22 +133,22 @@ impl Policy {
         });
         let explanation = Explanation {
             matched_rule: access.is_some(),
-            rule: verdict.rule().map(|place| place.to_string()),
+            rule: deciding_rule(verdict).map(|place| place.to_string()),
             approval: access.map(|access| access.approval.to_string()),
             ..Explanation::default()
         };
         match verdict {
-            Verdict::Admit(admitted) => {
+            Ok(permit) => {
                 // Of the defaults, only the one for keys has a lease.
-                let lease = admitted.terms().lease.and(access.unwrap_or(&self.keys.default).lease.as_ref());
+                let lease = permit.terms().lease.and(access.unwrap_or(&self.keys.default).lease.as_ref());
                 Explanation {
                     allowed: true,
-                    approval: Some(admitted.terms().requirement.to_string()),
+                    approval: Some(permit.terms().requirement.to_string()),
                     lease: lease.map(|lease| lease.written.clone()),
                     ..explanation
                 }
             }
-            Verdict::Refuse(rejection) => {
+            Err(rejection) => {
                 Explanation { refusal: Some(rejection.code), error: Some(rejection.cause.clone()), ..explanation }
             }
         }

@@ -6,7 +6,7 @@ use lend_protocol::text::Text;
 use crate::error::nearest;
 use crate::program::file_name;
 use crate::rules::{Commands, Keys, Management, Topics};
-use crate::{Lookup, Program, Rejection, RulePlace, describe};
+use crate::{Found, Program, Rejection, RulePlace, describe};
 
 /// As deep as `gh pr view` and `aws s3 ls` go.
 const MAX_SUBCOMMANDS: usize = 2;
@@ -14,7 +14,7 @@ const MAX_SUBCOMMANDS: usize = 2;
 pub(crate) fn for_command(
     commands: &Commands,
     args: &[String],
-    lookup: &Lookup,
+    found: Option<&Found>,
     refused: &Rejection,
 ) -> Option<String> {
     let (name, arguments) = args.split_first()?;
@@ -22,7 +22,14 @@ pub(crate) fn for_command(
         (RefusalCode::ReasonRequired, _) => Some("The policy sets require_reason. Pass --reason.".to_owned()),
         (RefusalCode::FlagNotAllowed, Some(place @ RulePlace::Command(index))) => {
             let rule = &commands.rules[index];
-            let flag = Text::argument(rule.unlisted_flag(arguments)?);
+            let flag = rule.unlisted_flag(arguments)?;
+            if flag.split_once('=').is_some_and(|(name, _)| rule.flags.iter().flatten().any(|listed| listed == name)) {
+                return Some(format!(
+                    "Programs differ over what {} means. Use the flag's long form.",
+                    Text::argument(flag)
+                ));
+            }
+            let flag = Text::argument(flag);
             Some(format!("{flag} isn't a flag of {place}, which admits {}.", describe::flags(rule.flags.as_ref()?)))
         }
         (_, Some(place @ RulePlace::Command(index))) => {
@@ -35,11 +42,11 @@ pub(crate) fn for_command(
             })
         }
         _ => {
-            let program = lookup.find(name);
-            let near = program.as_ref().and_then(|program| other_prefix(commands, program, arguments));
+            let program = found.map(|found| &found.program);
+            let near = found.and_then(|found| other_prefix(commands, found, arguments));
             // A new rule would have none of the flags and secrets of the one that only has the wrong path.
             if near.is_none()
-                && let Some(misplaced) = other_path(commands, name, program.as_ref())
+                && let Some(misplaced) = other_path(commands, name, program)
             {
                 return Some(misplaced);
             }
@@ -59,10 +66,9 @@ pub fn allow_command(args: &[String]) -> String {
     format!("lend allow -- {}", Text::command_line(rule))
 }
 
-fn other_prefix(commands: &Commands, program: &Program, arguments: &[String]) -> Option<String> {
+fn other_prefix(commands: &Commands, found: &Found, arguments: &[String]) -> Option<String> {
     let shared = |index: usize| commands.rules[index].prefix.iter().zip(arguments).take_while(|(a, b)| a == b).count();
-    let admitting =
-        commands.rules_for(program).ok()?.into_iter().filter(|&index| commands.rules[index].access.admits());
+    let admitting = commands.rules_for(found).ok()?.into_iter().filter(|&index| commands.rules[index].access.admits());
     let index = admitting.rev().max_by_key(|&index| shared(index))?;
     let (rule, position) = (&commands.rules[index], shared(index));
     Some(format!(

@@ -25,11 +25,11 @@ pub use explain::{Explanation, KeyQuestion};
 pub use file::MAX_POLICY_BYTES;
 pub use hint::allow_command;
 pub use policy::{HistorySettings, Policy};
-pub use program::{Lookup, Program, file_name, is_interpreter};
+pub use program::{Found, Lookup, Program, file_name, is_interpreter};
 pub use rules::{
     Access, Approval, CommandGrant, CommandRule, Commands, Destination, Environment, KeyGrant, Secret, SecretSource,
     SignQuery, WrittenLease,
 };
 pub use schema::json_schema;
 pub use source::PolicySource;
-pub use verdict::{Admitted, LeaseScope, LeaseTerms, Rejection, RulePlace, Terms, Verdict};
+pub use verdict::{LeaseScope, LeaseTerms, Permit, Rejection, RuleId, RulePlace, Terms, Verdict};

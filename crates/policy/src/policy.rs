@@ -10,8 +10,8 @@ use lend_protocol::terms::{Operation, Requirement};
 
 use crate::rules::{Access, Commands, Keys, Lease, Management, Topics};
 use crate::{
-    Approval, CommandGrant, KeyGrant, LeaseScope, LeaseTerms, Lookup, PolicyError, RulePlace, SignQuery, Verdict,
-    WrittenLease, read,
+    Approval, CommandGrant, Found, KeyGrant, LeaseScope, LeaseTerms, Lookup, PolicyError, RulePlace, SignQuery,
+    Verdict, WrittenLease, read,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -77,8 +77,18 @@ impl Policy {
         self.file.as_deref()
     }
 
-    pub fn judge_command(&self, args: &[String], reason: &str, lookup: &Lookup) -> Verdict<CommandGrant> {
-        self.commands.judge(args, reason, lookup).into()
+    /// The one step of judging that touches the disk, and so may block.
+    pub fn find_program(&self, name: &str, lookup: &Lookup) -> Option<Found> {
+        self.commands.find(name, lookup)
+    }
+
+    /// Whether this is a rule's path, or the last part of one.
+    pub fn names_program(&self, name: &str) -> bool {
+        self.commands.by_path.keys().any(|path| path.as_os_str() == name || path.file_name() == Some(name.as_ref()))
+    }
+
+    pub fn judge_command(&self, args: &[String], reason: &str, found: Option<&Found>) -> Verdict<CommandGrant> {
+        self.commands.judge(args, reason, found)
     }
 
     pub fn lists_key(&self, key: &PublicKey) -> bool {
@@ -90,7 +100,7 @@ impl Policy {
     pub fn judge_signature(&self, query: &SignQuery) -> Verdict<KeyGrant> {
         let reaches =
             |allowed: &crate::Destination| query.destination.is_some_and(|host| allowed.admits(query.user, host));
-        self.keys.judge(query, reaches).into()
+        self.keys.judge(query, reaches)
     }
 
     pub fn judge_management(
@@ -99,11 +109,11 @@ impl Policy {
         key: Option<&PublicKey>,
         provider: Option<&str>,
     ) -> Verdict<()> {
-        self.management.judge(operation, key.map(|key| key.fingerprint), provider).into()
+        self.management.judge(operation, key.map(|key| key.fingerprint), provider)
     }
 
     pub fn judge_topic(&self, topic: &str) -> Verdict<()> {
-        self.topics.judge(topic).into()
+        self.topics.judge(topic)
     }
 
     /// Every host name in a key's `destinations`, to test hashed `known_hosts` lines against.

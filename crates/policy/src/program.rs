@@ -33,6 +33,14 @@ pub struct Program {
     pub path: PathBuf,
     pub canonical: PathBuf,
     inode: (u64, u64),
+    edition: (u64, i64, i64),
+}
+
+/// A requested program, with the paths in the rules that lead to it.
+#[derive(Debug, Clone)]
+pub struct Found {
+    pub program: Program,
+    pub(crate) rule_paths: Vec<PathBuf>,
 }
 
 impl Lookup<'_> {
@@ -56,7 +64,18 @@ impl Program {
     pub fn at(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok().filter(Metadata::is_file)?;
         access(path, AccessFlags::X_OK).ok()?;
-        Some(Self { path: path.components().collect(), canonical: path.canonicalize().ok()?, inode: inode(&metadata) })
+        let edition = (metadata.size(), metadata.ctime(), metadata.ctime_nsec());
+        Some(Self {
+            path: path.components().collect(),
+            canonical: path.canonicalize().ok()?,
+            inode: inode(&metadata),
+            edition,
+        })
+    }
+
+    /// Whether `path` still leads to this very file, with nothing written to it since it was found.
+    pub fn is_unchanged_at(&self, path: &Path) -> bool {
+        Self::at(path).is_some_and(|now| Self { path: self.path.clone(), ..now } == *self)
     }
 
     /// Whether `path` has the same canonical path. One `stat` rules out most others, and costs far less.

@@ -1,7 +1,7 @@
 //! The policy's answer to a request.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use lend_protocol::refusal::RefusalCode;
@@ -15,6 +15,10 @@ pub enum RulePlace {
     Operation(usize),
     Topic(usize),
 }
+
+/// What a rule or default says, wherever it stands in the file. It means something only within one process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct RuleId(u64);
 
 impl fmt::Display for RulePlace {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -35,7 +39,7 @@ pub enum LeaseScope {
     Rule,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct LeaseTerms {
     pub duration: Duration,
     pub uses: u32,
@@ -54,14 +58,21 @@ pub struct Terms {
 
 /// Proof that a policy admitted a request: nothing outside this crate can make one.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Admitted<G> {
+pub struct Permit<G> {
     terms: Terms,
+    rule_id: RuleId,
     grant: G,
 }
 
-impl<G> Admitted<G> {
-    pub(crate) fn new(terms: Terms, grant: G) -> Self {
-        Self { terms, grant }
+impl<G> Permit<G> {
+    pub(crate) fn new(terms: Terms, rule: impl Hash, grant: G) -> Self {
+        let mut hasher = DefaultHasher::new();
+        rule.hash(&mut hasher);
+        Self { terms, rule_id: RuleId(hasher.finish()), grant }
+    }
+
+    pub fn rule_id(&self) -> RuleId {
+        self.rule_id
     }
 
     pub fn terms(&self) -> &Terms {
@@ -81,12 +92,11 @@ pub struct Rejection {
     pub cause: String,
     /// For the requester, when it says more than the code does. It shows nothing of the laptop's files.
     pub advice: Option<String>,
-    pub executable: Option<PathBuf>,
 }
 
 impl Rejection {
     pub(crate) fn new(code: RefusalCode, rule: Option<RulePlace>, cause: impl Into<String>) -> Self {
-        Self { code, rule, cause: cause.into(), advice: None, executable: None }
+        Self { code, rule, cause: cause.into(), advice: None }
     }
 
     pub(crate) fn not_allowed(rule: Option<RulePlace>, cause: impl Into<String>) -> Self {
@@ -94,25 +104,9 @@ impl Rejection {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
-#[must_use]
-pub enum Verdict<G> {
-    Admit(Admitted<G>),
-    Refuse(Rejection),
-}
+pub type Verdict<G> = Result<Permit<G>, Rejection>;
 
-impl<G> From<Result<Admitted<G>, Rejection>> for Verdict<G> {
-    fn from(outcome: Result<Admitted<G>, Rejection>) -> Self {
-        outcome.map_or_else(Self::Refuse, Self::Admit)
-    }
-}
-
-impl<G> Verdict<G> {
-    /// The rule that decided, if it wasn't a default.
-    pub fn rule(&self) -> Option<RulePlace> {
-        match self {
-            Self::Admit(admitted) => admitted.terms.rule,
-            Self::Refuse(rejection) => rejection.rule,
-        }
-    }
+/// The rule that decided, if it wasn't a default.
+pub(crate) fn deciding_rule<G>(verdict: &Verdict<G>) -> Option<RulePlace> {
+    verdict.as_ref().map_or_else(|rejection| rejection.rule, |permit| permit.terms.rule)
 }

@@ -17,6 +17,8 @@ pub const UNFINISHED_FRAME_TIMEOUT: Duration = Duration::from_secs(30);
 const HEADER: usize = 4;
 /// Takes an ordinary request in one read, and is all that an idle connection holds.
 const READ_AHEAD: usize = 1024;
+/// What a connection may hold apart from the shared budget, so that no flood can fail an ordinary request.
+const OWN_ALLOWANCE: usize = 8 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FrameError {
@@ -33,12 +35,12 @@ pub enum FrameError {
 /// A whole frame. It may hold a private key, so it has no `Debug` and is wiped when dropped.
 pub struct Frame {
     bytes: Vec<u8>,
-    _budget: Option<OwnedSemaphorePermit>,
+    charges: Vec<OwnedSemaphorePermit>,
 }
 
 impl Frame {
     pub fn from_body(body: &[u8]) -> Self {
-        Self { bytes: [&(body.len() as u32).to_be_bytes(), body].concat(), _budget: None }
+        Self { bytes: [&(body.len() as u32).to_be_bytes(), body].concat(), charges: Vec::new() }
     }
 
     /// The length and the body, exactly as they came.
@@ -50,13 +52,27 @@ impl Frame {
     pub fn body(&self) -> &[u8] {
         &self.bytes[HEADER..]
     }
+
+    /// Makes room towards `size`. Under a budget it only doubles, so a length alone claims next to nothing.
+    fn grow(&mut self, size: usize, budgets: Option<&[Arc<Semaphore>; 2]>) -> Result<(), FrameError> {
+        let held = self.bytes.len().saturating_sub(HEADER);
+        let room = if budgets.is_some() { size.min(HEADER + READ_AHEAD.max(2 * held)) } else { size };
+        if let Some(budgets) = budgets {
+            let charge =
+                |budget: &Arc<Semaphore>| budget.clone().try_acquire_many_owned((room - HEADER - held) as u32).ok();
+            self.charges.push(budgets.iter().find_map(charge).ok_or(FrameError::OverBudget)?);
+        }
+        let outgrown = Zeroizing::new(std::mem::replace(&mut self.bytes, Vec::with_capacity(room)));
+        self.bytes.extend_from_slice(&outgrown);
+        Ok(())
+    }
 }
 
 impl Drop for Frame {
     fn drop(&mut self) {
         // These carry no key or passphrase, and wiping them would slow every stream and login.
         let is_bulk = matches!(
-            self.body().first(),
+            self.bytes.get(HEADER),
             Some(&(STDIN | STDOUT | STDERR | SIGN_REQUEST | SIGN_RESPONSE | IDENTITIES_ANSWER))
         );
         if !is_bulk {
@@ -71,18 +87,19 @@ pub struct FrameReader<R> {
     /// A frame that has begun, and the size it will have.
     partial: Option<(Frame, usize)>,
     deadline: Option<Instant>,
-    budget: Option<Arc<Semaphore>>,
+    /// The connection's own allowance, then the shared budget.
+    budgets: Option<[Arc<Semaphore>; 2]>,
 }
 
 impl<R: AsyncRead + Unpin> FrameReader<R> {
     pub fn new(input: R) -> Self {
         let ahead = Zeroizing::new(Vec::with_capacity(READ_AHEAD));
-        Self { input, ahead, partial: None, deadline: None, budget: None }
+        Self { input, ahead, partial: None, deadline: None, budgets: None }
     }
 
-    /// Each frame holds a permit of `budget` for each byte of its body, until it is dropped.
+    /// Frames are charged by the byte as they arrive, until they are dropped.
     pub fn set_budget(&mut self, budget: Option<Arc<Semaphore>>) {
-        self.budget = budget;
+        self.budgets = budget.map(|shared| [Arc::new(Semaphore::new(OWN_ALLOWANCE)), shared]);
     }
 
     pub fn get_ref(&self) -> &R {
@@ -122,7 +139,7 @@ impl<R: AsyncRead + Unpin> FrameReader<R> {
             Some((frame, size)) => (&mut frame.bytes, *size),
             None => (&mut *self.ahead, READ_AHEAD),
         };
-        (&mut self.input).take((size - buffer.len()) as u64).read_buf(buffer).await
+        (&mut self.input).take((size.min(buffer.capacity()) - buffer.len()) as u64).read_buf(buffer).await
     }
 
     fn take_buffered(&mut self) -> Result<Option<Frame>, FrameError> {
@@ -133,17 +150,22 @@ impl<R: AsyncRead + Unpin> FrameReader<R> {
             if !(1..=MAX_FRAME).contains(&length) {
                 return Err(FrameError::Length(length));
             }
-            let permit = self.budget.clone().map(|budget| budget.try_acquire_many_owned(length as u32));
-            let permit = permit.transpose().map_err(|_| FrameError::OverBudget)?;
             let size = HEADER + length;
-            let mut bytes = Vec::with_capacity(size);
+            let mut frame = Frame { bytes: Vec::new(), charges: Vec::new() };
+            frame.grow(size, self.budgets.as_ref())?;
             let taken = size.min(self.ahead.len());
-            bytes.extend_from_slice(&self.ahead[..taken]);
+            frame.bytes.extend_from_slice(&self.ahead[..taken]);
             let left = self.ahead.len() - taken;
             self.ahead.copy_within(taken.., 0);
             self.ahead[left..].fill(0);
             self.ahead.truncate(left);
-            self.partial = Some((Frame { bytes, _budget: permit }, size));
+            self.partial = Some((frame, size));
+        }
+        if let Some((frame, size)) = &mut self.partial
+            && frame.bytes.len() == frame.bytes.capacity()
+            && frame.bytes.len() < *size
+        {
+            frame.grow(*size, self.budgets.as_ref())?;
         }
         Ok(self.partial.take_if(|(frame, size)| frame.bytes.len() == *size).map(|(frame, _)| frame))
     }
@@ -225,6 +247,7 @@ mod tests {
             let bytes = encoded(&bodies);
             tokio::spawn(async move { near.write_all(&bytes).await });
             let mut reader = FrameReader::new(far);
+            reader.set_budget((chunk > 1).then(|| Arc::new(Semaphore::new(MAX_FRAME))));
             for body in &bodies {
                 assert!(reader.next().await.unwrap().unwrap().body() == body);
             }
@@ -271,13 +294,22 @@ mod tests {
 
     #[tokio::test]
     async fn a_frame_holds_its_share_of_the_budget_until_dropped() {
-        let bytes = encoded(&[vec![1; 6], vec![2; 5]]);
+        let bytes = encoded(&[vec![1; OWN_ALLOWANCE + 6], vec![2; 5]]);
         let mut reader = FrameReader::new(&bytes[..]);
         reader.set_budget(Some(Arc::new(Semaphore::new(10))));
         let first = reader.next().await.unwrap();
         assert!(matches!(reader.next().await, Err(FrameError::OverBudget)));
         drop(first);
         assert_eq!(reader.next().await.unwrap().unwrap().body(), [2; 5]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_length_alone_takes_nothing_of_the_shared_budget() {
+        let (mut near, far) = tokio::io::duplex(64);
+        near.write_all(&(MAX_FRAME as u32).to_be_bytes()).await.unwrap();
+        let mut reader = FrameReader::new(far);
+        reader.set_budget(Some(Arc::new(Semaphore::new(0))));
+        assert!(matches!(reader.next().await, Err(FrameError::Unfinished)));
     }
 
     #[tokio::test]

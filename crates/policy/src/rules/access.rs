@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{LeaseScope, LeaseTerms, Rejection, RulePlace, Terms};
 
 /// The value of a rule's `approval`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Approval {
     Require(Requirement),
     #[default]
@@ -56,7 +56,7 @@ impl fmt::Display for Approval {
 
 /// A lease as the file has it.
 #[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Hash)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct WrittenLease {
     pub duration: String,
@@ -65,13 +65,13 @@ pub struct WrittenLease {
     pub while_locked: Option<bool>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Lease {
     pub terms: LeaseTerms,
     pub written: WrittenLease,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Access {
     pub approval: Approval,
     pub lease: Option<Lease>,

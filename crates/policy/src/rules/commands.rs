@@ -9,7 +9,7 @@ use lend_protocol::refusal::RefusalCode;
 
 use super::{Access, Environment, Secret, SecretReader};
 use crate::program::{file_name, is_interpreter, steps_back};
-use crate::{Admitted, Lookup, Program, Rejection, RulePlace};
+use crate::{Found, Lookup, Permit, Program, Rejection, RulePlace, Verdict};
 
 /// One answer for a program that is denied and for one that isn't there, so that it doesn't tell them apart.
 const DENIED_OR_MISSING: &str = "The laptop has no such program, or its policy doesn't admit this. \
@@ -17,9 +17,10 @@ const DENIED_OR_MISSING: &str = "The laptop has no such program, or its policy d
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CommandGrant {
-    /// The canonical path, which is what runs.
-    pub executable: PathBuf,
+    pub program: Program,
     pub argv0: PathBuf,
+    /// What follows the program's name, as the program gets it.
+    pub arguments: Vec<String>,
     pub prefix: Vec<String>,
     pub secrets: BTreeMap<String, Secret>,
     pub environment: Environment,
@@ -31,7 +32,7 @@ pub struct CommandGrant {
     pub is_interpreter: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub struct CommandRule {
     pub executable: PathBuf,
     pub prefix: Vec<String>,
@@ -59,10 +60,24 @@ impl CommandRule {
         let flags = self.flags.as_ref()?;
         let is_listed = |argument: &str| {
             let name = argument.split_once('=').map_or(argument, |(name, _)| name);
-            flags.iter().any(|flag| flag == argument || flag == name)
+            // In two arguments, these would be another flag, or no longer this one's value.
+            let is_lost_apart = |(_, value): (&str, &str)| is_flag(value) || matches!(value, "true" | "false");
+            flags
+                .iter()
+                .any(|flag| flag == argument || flag == name && !letter_and_value(argument).is_some_and(is_lost_apart))
         };
         let mut after_prefix = arguments.iter().skip(self.prefix.len());
-        after_prefix.find(|argument| argument.starts_with('-') && *argument != "-" && !is_listed(argument))
+        after_prefix.find(|argument| is_flag(argument) && !is_listed(argument))
+    }
+
+    /// Some programs read `-g=ow.html` as `-g -o w.html`, so a letter and its value go on as two arguments.
+    fn with_values_apart(&self, arguments: &[String]) -> Vec<String> {
+        let Some(flags) = &self.flags else { return arguments.to_vec() };
+        let words = arguments.iter().enumerate().flat_map(|(index, argument)| match letter_and_value(argument) {
+            Some((letter, value)) if index >= self.prefix.len() && !flags.contains(argument) => vec![letter, value],
+            _ => vec![argument.as_str()],
+        });
+        words.map(str::to_owned).collect()
     }
 
     /// The longest prefix wins, and a denial wins a tie.
@@ -83,38 +98,54 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub fn judge(&self, args: &[String], reason: &str, lookup: &Lookup) -> Result<Admitted<CommandGrant>, Rejection> {
+    /// All that judging a command needs from the disk. It blocks, for ever if a mount doesn't answer.
+    pub fn find(&self, name: &str, lookup: &Lookup) -> Option<Found> {
+        let program = lookup.find(name)?;
+        let paths_to_it = |same_name: bool| -> Vec<PathBuf> {
+            let paths = self.by_path.keys().filter(|path| has_name_of(path, &program) == same_name);
+            paths.filter(|path| program.is_at(path)).cloned().collect()
+        };
+        // Rules under its own name decide alone, so no other rule's path is touched when there are some.
+        let rule_paths =
+            Some(paths_to_it(true)).filter(|paths| !paths.is_empty()).unwrap_or_else(|| paths_to_it(false));
+        Some(Found { program, rule_paths })
+    }
+
+    pub fn judge(&self, args: &[String], reason: &str, found: Option<&Found>) -> Verdict<CommandGrant> {
         let (name, arguments) =
             args.split_first().ok_or_else(|| Rejection::new(RefusalCode::Invalid, None, "the command is empty"))?;
-        let program = lookup.find(name);
-        let mut outcome = match &program {
-            Some(program) => self.judge_program(program, arguments),
+        let mut outcome = match found {
+            Some(found) => self.judge_program(found, arguments),
             None if steps_back(name) => Err(Rejection::not_allowed(None, "the program's path has `..` after a name")),
             None => Err(Rejection::not_allowed(None, "the laptop has no such program")),
         };
         // Under an allowing default, a request with no reason mustn't be a silent way to ask what is installed.
         if self.require_reason && reason.trim().is_empty() && (outcome.is_ok() || self.default.admits()) {
-            let rule = outcome.as_ref().map_or(None, |admitted| admitted.terms().rule);
+            let rule = outcome.as_ref().map_or(None, |permit| permit.terms().rule);
             outcome = Err(Rejection::new(RefusalCode::ReasonRequired, rule, "the policy requires a reason"));
         }
         outcome.map_err(|rejection| Rejection {
             advice: (rejection.code == RefusalCode::NotAllowed && self.default.admits())
                 .then(|| DENIED_OR_MISSING.into()),
-            executable: program.map(|program| program.canonical),
             ..rejection
         })
     }
 
-    fn judge_program(&self, program: &Program, arguments: &[String]) -> Result<Admitted<CommandGrant>, Rejection> {
-        let Some(index) = self.select(program, arguments)? else {
+    fn judge_program(&self, found: &Found, arguments: &[String]) -> Verdict<CommandGrant> {
+        let Some(index) = self.select(found, arguments)? else {
             let terms = self.default.terms(None, "command")?;
-            return Ok(Admitted::new(terms, plain_grant(program, &program.path, &self.environment)));
+            let grant = plain_grant(&found.program, &found.program.path, arguments, &self.environment);
+            return Ok(Permit::new(terms, (&self.default, &self.environment), grant));
         };
         let (place, rule) = (RulePlace::Command(index), &self.rules[index]);
         let terms = rule.access.terms(Some(place), "command")?;
         if rule.unlisted_flag(arguments).is_some() {
             let cause = format!("a flag isn't one that {place} lists");
             return Err(Rejection::new(RefusalCode::FlagNotAllowed, Some(place), cause));
+        }
+        let apart = rule.with_values_apart(arguments);
+        if apart != arguments {
+            return self.judge_program(found, &apart);
         }
         let secrets = rule.secrets.iter().map(|(name, reference)| {
             let secret = Secret::locate(reference, self.reader.as_ref());
@@ -127,14 +158,14 @@ impl Commands {
             redact: rule.redact,
             description: rule.description.clone(),
             limits_flags: rule.flags.is_some(),
-            ..plain_grant(program, &rule.executable, &rule.environment)
+            ..plain_grant(&found.program, &rule.executable, arguments, &rule.environment)
         };
-        Ok(Admitted::new(terms, grant))
+        Ok(Permit::new(terms, (rule, &self.reader), grant))
     }
 
     /// The one rule that decides, or `None` to leave it to the default.
-    fn select(&self, program: &Program, arguments: &[String]) -> Result<Option<usize>, Rejection> {
-        let candidates = self.rules_for(program)?;
+    fn select(&self, found: &Found, arguments: &[String]) -> Result<Option<usize>, Rejection> {
+        let candidates = self.rules_for(found)?;
         let matching = candidates.iter().copied().filter(|&index| self.rules[index].matches(arguments));
         let best = matching.clone().map(|index| self.rules[index].rank()).max();
         let mut winners = matching.filter(|&index| Some(self.rules[index].rank()) == best);
@@ -144,7 +175,7 @@ impl Commands {
                 Err(Rejection::not_allowed(Some(first), format!("{first} and {second} are rules for the same command")))
             }
             (Some(index), _) => Ok(Some(index)),
-            (None, _) => self.check_name(program, &candidates).map(|()| None),
+            (None, _) => self.check_name(&found.program, &candidates).map(|()| None),
         }
     }
 
@@ -160,15 +191,12 @@ impl Commands {
         }
     }
 
-    pub fn rules_for(&self, program: &Program) -> Result<Vec<usize>, Rejection> {
-        let mut paths: Vec<_> = self.by_path.iter().filter(|(path, _)| program.is_at(path)).collect();
-        if paths.len() > 1 {
-            paths.retain(|(path, _)| has_name_of(path, program));
-            if paths.is_empty() {
-                return Err(Rejection::not_allowed(None, "the rules for this multi-call program are for other names"));
-            }
+    pub fn rules_for(&self, Found { program, rule_paths }: &Found) -> Result<Vec<usize>, Rejection> {
+        if rule_paths.len() > 1 && !has_name_of(&rule_paths[0], program) {
+            return Err(Rejection::not_allowed(None, "the rules for this multi-call program are for other names"));
         }
-        let mut indexes: Vec<usize> = paths.into_iter().flat_map(|(_, indexes)| indexes).copied().collect();
+        let mut indexes: Vec<usize> =
+            rule_paths.iter().filter_map(|path| self.by_path.get(path)).flatten().copied().collect();
         indexes.sort_unstable();
         Ok(indexes)
     }
@@ -185,14 +213,24 @@ impl Commands {
     }
 }
 
+fn is_flag(argument: &str) -> bool {
+    argument.starts_with('-') && argument != "-"
+}
+
+/// The two parts of `-n=web`.
+fn letter_and_value(argument: &str) -> Option<(&str, &str)> {
+    argument.split_once('=').filter(|(name, _)| name.starts_with('-') && name.chars().count() == 2)
+}
+
 fn has_name_of(path: &Path, program: &Program) -> bool {
     path.file_name() == program.path.file_name()
 }
 
-fn plain_grant(program: &Program, argv0: &Path, environment: &Environment) -> CommandGrant {
+fn plain_grant(program: &Program, argv0: &Path, arguments: &[String], environment: &Environment) -> CommandGrant {
     CommandGrant {
-        executable: program.canonical.clone(),
+        program: program.clone(),
         argv0: argv0.to_owned(),
+        arguments: arguments.to_vec(),
         prefix: Vec::new(),
         secrets: BTreeMap::new(),
         environment: environment.clone(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Environment {
     /// Names, or the start of one before a `*`. `None` passes every variable on.
     pub(crate) inherit: Option<Vec<String>>,

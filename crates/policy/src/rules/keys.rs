@@ -8,9 +8,9 @@ use lend_protocol::terms::Purpose;
 use strum::VariantArray;
 
 use super::{Access, Destination};
-use crate::{Admitted, Rejection, RulePlace, Terms};
+use crate::{Permit, Rejection, RulePlace, Terms, Verdict};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct KeyGrant {
     pub label: Option<String>,
     /// `None` is no limit.
@@ -68,19 +68,15 @@ impl Keys {
     }
 
     /// `reaches` says whether the login goes to a destination.
-    pub fn judge(
-        &self,
-        query: &SignQuery,
-        reaches: impl Fn(&Destination) -> bool,
-    ) -> Result<Admitted<KeyGrant>, Rejection> {
+    pub fn judge(&self, query: &SignQuery, reaches: impl Fn(&Destination) -> bool) -> Verdict<KeyGrant> {
         let terms = self.admit(query.key)?;
         let Some(place @ RulePlace::Key(index)) = terms.rule else {
             let purposes = Purpose::VARIANTS.to_vec();
             let grant =
                 KeyGrant { label: None, max_signatures: None, purposes, namespaces: None, destinations: vec![] };
-            return Ok(Admitted::new(terms, grant));
+            return Ok(Permit::new(terms, &self.default, grant));
         };
-        let KeyRule { grant, destinations, .. } = &self.rules[index];
+        let KeyRule { fingerprint, access, grant, destinations } = &self.rules[index];
         let refuse = |code, why: &str| Err(Rejection::new(code, Some(place), format!("{place} {why}")));
 
         if !grant.purposes.contains(&query.purpose) {
@@ -99,6 +95,6 @@ impl Keys {
                 "has destinations, and the login isn't proven to go to one",
             );
         }
-        Ok(Admitted::new(terms, grant.clone()))
+        Ok(Permit::new(terms, (fingerprint, access, grant), grant.clone()))
     }
 }

@@ -4,9 +4,9 @@ use lend_protocol::ssh::Fingerprint;
 use lend_protocol::terms::Operation;
 
 use super::Access;
-use crate::{Admitted, Rejection, RulePlace};
+use crate::{Permit, Rejection, RulePlace, Verdict};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub(crate) struct OperationRule {
     pub operation: Operation,
     pub access: Access,
@@ -21,14 +21,9 @@ pub(crate) struct Management {
 }
 
 impl Management {
-    pub fn judge(
-        &self,
-        operation: Operation,
-        key: Option<Fingerprint>,
-        provider: Option<&str>,
-    ) -> Result<Admitted<()>, Rejection> {
+    pub fn judge(&self, operation: Operation, key: Option<Fingerprint>, provider: Option<&str>) -> Verdict<()> {
         let Some(index) = self.rules.iter().position(|rule| rule.operation == operation) else {
-            return Ok(Admitted::new(self.default.terms(None, "operation")?, ()));
+            return Ok(Permit::new(self.default.terms(None, "operation")?, &self.default, ()));
         };
         let (place, rule) = (RulePlace::Operation(index), &self.rules[index]);
         let terms = rule.access.terms(Some(place), "operation")?;
@@ -38,7 +33,7 @@ impl Management {
             None => operation == Operation::AddKey,
         });
         match (lists_key, lists_provider) {
-            (true, true) => Ok(Admitted::new(terms, ())),
+            (true, true) => Ok(Permit::new(terms, rule, ())),
             (false, _) => Err(Rejection::not_allowed(Some(place), format!("{place} doesn't list this key"))),
             (_, false) => Err(Rejection::not_allowed(Some(place), format!("{place} doesn't list this provider"))),
         }

@@ -22,7 +22,7 @@ pub enum SecretSource {
     },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct SecretReader {
     pub program: PathBuf,
     pub args: Option<Vec<String>>,

@@ -3,7 +3,7 @@
 use lend_protocol::extension::TopicListing;
 
 use super::Access;
-use crate::{Admitted, Rejection, RulePlace};
+use crate::{Permit, RulePlace, Verdict};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct TopicRule {
@@ -18,10 +18,10 @@ pub(crate) struct Topics {
 }
 
 impl Topics {
-    pub fn judge(&self, topic: &str) -> Result<Admitted<()>, Rejection> {
+    pub fn judge(&self, topic: &str) -> Verdict<()> {
         let index = self.rules.iter().position(|rule| rule.name == topic);
         let access = index.map_or(&self.default, |index| &self.rules[index].access);
-        Ok(Admitted::new(access.terms(index.map(RulePlace::Topic), "topic")?, ()))
+        Ok(Permit::new(access.terms(index.map(RulePlace::Topic), "topic")?, (index.map(|_| topic), access), ()))
     }
 
     pub fn listing(&self) -> Vec<TopicListing> {

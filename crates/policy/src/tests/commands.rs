@@ -5,7 +5,7 @@ use lend_protocol::terms::Requirement;
 use serde_json::json;
 
 use super::{Laptop, outcome, words};
-use crate::{SecretSource, Verdict};
+use crate::SecretSource;
 
 #[test]
 fn the_longest_prefix_selects_one_whole_rule() {
@@ -27,9 +27,9 @@ fn the_longest_prefix_selects_one_whole_rule() {
             ("git pr", "not-allowed by default"),
         ],
     );
-    let Verdict::Admit(longer) = laptop.judge(&policy, "gh pr view") else { panic!("refused") };
+    let Ok(longer) = laptop.judge(&policy, "gh pr view") else { panic!("refused") };
     assert!(longer.terms().lease.is_none() && longer.grant().secrets.is_empty());
-    let Verdict::Admit(shorter) = laptop.judge(&policy, "gh pr list") else { panic!("refused") };
+    let Ok(shorter) = laptop.judge(&policy, "gh pr list") else { panic!("refused") };
     assert_eq!(
         (shorter.terms().requirement, shorter.terms().lease.unwrap().duration.as_secs()),
         (Requirement::Prompt, 5400)
@@ -87,7 +87,7 @@ fn links_are_resolved_at_each_request_and_the_rule_names_argv0() {
         laptop.link("bin/other", version);
         for name in ["gh", "other", version, "./bin//gh", file.to_str().unwrap()] {
             let grant = laptop.grant(&policy, name);
-            assert_eq!((&grant.executable, &grant.argv0), (&file, &link));
+            assert_eq!((&grant.program.canonical, &grant.argv0), (&file, &link));
         }
     }
     fs::hard_link(laptop.home.join("cellar/2/gh"), laptop.home.join("bin/hard")).unwrap();
@@ -148,7 +148,7 @@ fn the_path_search_passes_over_relative_entries_and_what_cannot_run() {
     let relative = format!("{}{}", "../".repeat(32), laptop.home.display());
     laptop.path = format!(":.:{relative}:{0}/plain:{0}/folders:{0}/bin", laptop.home.display()).into();
     let policy = laptop.policy(json!({"default": "allow"}));
-    assert_eq!(laptop.grant(&policy, "tool").executable, laptop.home.join("bin/tool"));
+    assert_eq!(laptop.grant(&policy, "tool").program.canonical, laptop.home.join("bin/tool"));
     for name in ["plain/tool", "folders/tool", ".", "..", "/"] {
         laptop.expect(&policy, &[(name, "not-allowed by default")]);
     }
@@ -163,7 +163,7 @@ fn a_refusal_does_not_show_what_is_on_the_laptop() {
             {"executable": "~/bin/gh"}, {"executable": "~/bin/private", "approval": "deny"},
         ]}));
         let told = ["absent", "private", "project/../bin/gh", "absent/../bin/gh"].map(|name| {
-            let Verdict::Refuse(rejection) = laptop.judge(&policy, name) else { panic!("{name} was admitted") };
+            let Err(rejection) = laptop.judge(&policy, name) else { panic!("{name} was admitted") };
             assert!(!rejection.cause.contains("absent"));
             (rejection.code, rejection.advice)
         });
@@ -175,7 +175,7 @@ fn a_refusal_does_not_show_what_is_on_the_laptop() {
 fn a_required_reason_cannot_be_blank() {
     let laptop = Laptop::with(&["gh"]);
     let policy = laptop.policy(json!({"require_reason": true, "commands": [{"executable": "~/bin/gh"}]}));
-    let judge = |reason| outcome(&policy.judge_command(&words("gh"), reason, &laptop.lookup()));
+    let judge = |reason| outcome(&laptop.judge_with_reason(&policy, &words("gh"), reason));
     assert_eq!(judge(" \t\n\u{a0}"), "reason-required by commands[0]");
     assert_eq!(judge("review"), "auto by commands[0]");
 }
@@ -221,4 +221,32 @@ fn interpreters_are_known_by_either_name_and_any_version() {
     let policy = laptop.policy(json!({"default": "allow"}));
     let flagged = ["python3.12", "py", "env", "shasum", "lend"].map(|name| laptop.grant(&policy, name).is_interpreter);
     assert_eq!(flagged, [true, true, true, false, true]);
+}
+
+#[test]
+fn a_letter_and_its_value_go_on_as_two_arguments_and_are_judged_so() {
+    let laptop = Laptop::with(&["k"]);
+    let policy = laptop.policy(json!({"commands": [
+        {"executable": "~/bin/k", "args_prefix": ["get"], "flags": ["-n", "-v=false", "--name"]},
+        {"executable": "~/bin/k", "args_prefix": ["get", "secrets"], "approval": "deny"},
+        {"executable": "~/bin/k", "args_prefix": ["any"]},
+    ]}));
+    let passed_on = |line| laptop.grant(&policy, line).arguments;
+    assert_eq!(passed_on("k get -n=web=1 --name=x -v=false"), words("get -n web=1 --name=x -v=false"));
+    assert_eq!(passed_on("k any -n=web"), words("any -n=web"));
+    let unlisted = "flag-not-allowed by commands[0]";
+    let denied = "not-allowed by commands[1]";
+    laptop.expect(&policy, &[("k get -n=-o", unlisted), ("k get -n=false", unlisted), ("k get -n=secrets", denied)]);
+}
+
+#[test]
+fn a_rule_keeps_its_identity_when_it_moves_and_loses_it_when_it_changes() {
+    let laptop = Laptop::with(&["gh", "other"]);
+    let identity = |policy| laptop.judge(&laptop.policy(policy), "gh").unwrap().rule_id();
+    let (gh, other) = (json!({"executable": "~/bin/gh"}), json!({"executable": "~/bin/other"}));
+    let first = identity(json!({"commands": [gh]}));
+    assert_eq!(identity(json!({"commands": [other, gh]})), first);
+    assert_ne!(identity(json!({"commands": [{"executable": "~/bin/gh", "flags": []}]})), first);
+    assert_ne!(identity(json!({"commands": [gh], "environment": {"inherit": []}})), first);
+    assert_ne!(identity(json!({"commands": [gh], "secret_reader": "/bin/cat"})), first);
 }

@@ -3,7 +3,7 @@ use lend_protocol::terms::{Operation, Purpose};
 use serde_json::{Value, json};
 
 use super::{fingerprint, outcome, parse};
-use crate::{Policy, SignQuery, Verdict};
+use crate::{Policy, SignQuery};
 
 fn key(name: &str) -> PublicKey {
     PublicKey { fingerprint: fingerprint(name), algorithm: "test".into(), certified: None, opaque_certificate: false }
@@ -41,7 +41,7 @@ fn a_rule_limits_purposes_and_namespaces_and_the_default_does_not() {
     assert_eq!(judge("hidden", Purpose::Ssh, ""), "not-allowed by ssh.keys[2]");
     assert_eq!(judge("other", Purpose::Raw, ""), "prompt by default");
     assert_eq!(["login", "hidden", "other"].map(|name| policy.lists_key(&key(name))), [true, false, true]);
-    let Verdict::Admit(login) = policy.judge_signature(&query(&key("login"), Purpose::Ssh)) else { panic!("refused") };
+    let Ok(login) = policy.judge_signature(&query(&key("login"), Purpose::Ssh)) else { panic!("refused") };
     assert_eq!(login.grant().max_signatures, None);
 }
 
@@ -58,7 +58,7 @@ fn the_default_never_admits_a_certificate_whose_key_may_have_a_rule() {
         (opaque.clone(), false),
     ] {
         assert_eq!(policy.lists_key(&key), is_admitted);
-        assert_eq!(matches!(policy.judge_signature(&query(&key, Purpose::Ssh)), Verdict::Admit(_)), is_admitted);
+        assert_eq!(policy.judge_signature(&query(&key, Purpose::Ssh)).is_ok(), is_admitted);
     }
     assert!(ssh(json!({"default": "allow"})).lists_key(&opaque));
 }
@@ -138,8 +138,8 @@ fn the_default_lease_is_only_for_keys_with_no_rule() {
     let lease = json!({"duration": "8h", "uses": 1000, "scope": "rule", "while_locked": true});
     let policy = ssh(json!({"default": "allow", "default_lease": lease, "keys": [{"fingerprint": written("k")}]}));
     let uses = |name| match policy.judge_signature(&query(&key(name), Purpose::Ssh)) {
-        Verdict::Admit(admitted) => admitted.terms().lease.map(|lease| (lease.uses, lease.while_locked)),
-        Verdict::Refuse(rejection) => panic!("{rejection:?}"),
+        Ok(permit) => permit.terms().lease.map(|lease| (lease.uses, lease.while_locked)),
+        Err(rejection) => panic!("{rejection:?}"),
     };
     assert_eq!((uses("k"), uses("other")), (None, Some((1000, true))));
 }

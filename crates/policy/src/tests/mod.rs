@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use lend_protocol::ssh::Fingerprint;
 use tempfile::TempDir;
 
+use crate::verdict::deciding_rule;
 use crate::{CommandGrant, Lookup, Policy, PolicyError, Verdict};
 
 /// A home directory with `bin` on its `PATH`.
@@ -61,13 +62,17 @@ impl Laptop {
     }
 
     fn judge(&self, policy: &Policy, line: &str) -> Verdict<CommandGrant> {
-        policy.judge_command(&words(line), "", &self.lookup())
+        self.judge_with_reason(policy, &words(line), "")
+    }
+
+    fn judge_with_reason(&self, policy: &Policy, args: &[String], reason: &str) -> Verdict<CommandGrant> {
+        policy.judge_command(args, reason, policy.find_program(&args[0], &self.lookup()).as_ref())
     }
 
     fn grant(&self, policy: &Policy, line: &str) -> CommandGrant {
         match self.judge(policy, line) {
-            Verdict::Admit(admitted) => admitted.grant().clone(),
-            Verdict::Refuse(rejection) => panic!("{line}: {rejection:?}"),
+            Ok(permit) => permit.grant().clone(),
+            Err(rejection) => panic!("{line}: {rejection:?}"),
         }
     }
 
@@ -85,10 +90,10 @@ fn parse(text: impl AsRef<[u8]>) -> Result<Policy, PolicyError> {
 
 /// The approval or the refusal, and what decided.
 fn outcome<G>(verdict: &Verdict<G>) -> String {
-    let decider = verdict.rule().map_or("default".to_owned(), |place| place.to_string());
+    let decider = deciding_rule(verdict).map_or("default".to_owned(), |place| place.to_string());
     match verdict {
-        Verdict::Admit(admitted) => format!("{} by {decider}", admitted.terms().requirement),
-        Verdict::Refuse(rejection) => format!("{} by {decider}", rejection.code),
+        Ok(permit) => format!("{} by {decider}", permit.terms().requirement),
+        Err(rejection) => format!("{} by {decider}", rejection.code),
     }
 }
 

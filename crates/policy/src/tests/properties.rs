@@ -5,7 +5,6 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::{Laptop, outcome, parse};
-use crate::Verdict;
 
 const SAMPLE: &str = r#"{"default": "allow", // é
     "commands": [{"executable": "~/x", "args_prefix": ["a"], "lease": {"duration": "1.5h", "uses": 3}}],
@@ -68,10 +67,10 @@ proptest! {
         let expected = expected.unwrap_or("auto");
 
         let args: Vec<String> = ["tool"].iter().chain(&request).map(ToString::to_string).collect();
-        let verdict = policy.judge_command(&args, "", &laptop.lookup());
+        let verdict = laptop.judge_with_reason(&policy, &args, "");
         prop_assert!(outcome(&verdict).starts_with(&expected.replace("deny", "not-allowed")), "{verdict:?}");
         let explanation = policy.explain_command(&args, "", &laptop.lookup());
-        prop_assert_eq!(explanation.allowed, matches!(verdict, Verdict::Admit(_)));
+        prop_assert_eq!(explanation.allowed, verdict.is_ok());
         prop_assert_eq!(explanation.approval.as_deref(), Some(expected));
     }
 
@@ -86,7 +85,7 @@ proptest! {
             {"executable": "~/bin/tool", "args_prefix": ["b"], "approval": "deny"},
         ]}));
         let args: Vec<String> = [name].iter().chain(&request).map(ToString::to_string).collect();
-        let shown = format!("{:?}", policy.judge_command(&args, "MARK", &laptop.lookup()));
+        let shown = format!("{:?}", laptop.judge_with_reason(&policy, &args, "MARK").err());
         prop_assert!(!shown.contains("MARK"), "{shown}");
     }
 }

@@ -42,19 +42,13 @@ pub enum Unproven {
 }
 
 impl Bindings {
-    /// Takes the bytes after the extension's name. After one failure the connection proves nothing.
+    /// Takes the bytes after the extension's name. It checks a signature, which a requester can make slow.
+    /// A failure leaves the earlier bindings standing, but the connection then takes no more and proves no login.
     pub fn bind(&mut self, contents: &[u8]) -> Result<(), Malformed> {
-        match self.check(contents) {
-            Ok(binding) => {
-                self.chain.push(binding);
-                self.size += contents.len();
-                Ok(())
-            }
-            Err(cause) => {
-                *self = Self { failed: true, ..Self::default() };
-                Err(cause)
-            }
-        }
+        let binding = self.check(contents).inspect_err(|_| self.failed = true)?;
+        self.chain.push(binding);
+        self.size += contents.len();
+        Ok(())
     }
 
     fn check(&self, contents: &[u8]) -> Result<Binding, Malformed> {
@@ -106,7 +100,10 @@ impl Bindings {
     }
 
     pub fn destination(&self, login: &Login) -> Result<&HostKey, Unproven> {
-        let last = self.chain.last().ok_or(if self.failed { Unproven::BindingFailed } else { Unproven::NoBinding })?;
+        if self.failed {
+            return Err(Unproven::BindingFailed);
+        }
+        let last = self.chain.last().ok_or(Unproven::NoBinding)?;
         if last.is_forwarding {
             return Err(Unproven::OnlyForwarded);
         }

@@ -3,7 +3,7 @@
 use super::PublicKey;
 use super::constraints::{Constraints, read_provider};
 use super::plain_key::{KeyType, PlainKey, key_type_of, text};
-use super::private_key::read_key_pair;
+use super::private_key::{Halves, read_key_pair};
 use crate::message;
 use crate::terms::Operation;
 use crate::text::Text;
@@ -22,7 +22,17 @@ pub struct Management {
 }
 
 impl Management {
+    /// Also checks that a new key's two halves belong together, which a requester can make slow.
     pub fn parse(body: &[u8]) -> Result<Self, Malformed> {
+        Self::read(body, Halves::Checked)
+    }
+
+    /// All that `parse` gives, with none of its arithmetic: enough for a verdict, and not for a prompt.
+    pub fn outline(body: &[u8]) -> Result<Self, Malformed> {
+        Self::read(body, Halves::Unchecked)
+    }
+
+    fn read(body: &[u8], halves: Halves) -> Result<Self, Malformed> {
         let mut reader = Reader::new(body);
         let kind = reader.byte()?;
         let mut request =
@@ -30,7 +40,7 @@ impl Management {
 
         match request.operation {
             Operation::AddKey => {
-                request.key = Some(read_key_pair(&mut reader)?);
+                request.key = Some(read_key_pair(&mut reader, halves)?);
                 request.comment = Some(reader.string()?).filter(|comment| !comment.is_empty()).map(Text::from_bytes);
             }
             Operation::RemoveKey => request.key = Some(key_to_remove(reader.string()?)?),

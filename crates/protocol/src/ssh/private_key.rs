@@ -16,12 +16,18 @@ const MISMATCH: Malformed = Malformed("the private key doesn't match the public 
 const MAX_DSA_PRIME_BYTES: usize = 3_072 / 8 + 1;
 const MAX_DSA_SECRET_BYTES: usize = 256 / 8 + 1;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Halves {
+    Checked,
+    Unchecked,
+}
+
 /// Reads a key pair or a certified key, and returns only what the agent will list.
-pub(super) fn read_key_pair(reader: &mut Reader) -> Result<PublicKey, Malformed> {
+pub(super) fn read_key_pair(reader: &mut Reader, halves: Halves) -> Result<PublicKey, Malformed> {
     let name = reader.string()?;
     if let Some(kind) = KeyType::named(name) {
         let key = read_public_half(kind, reader)?;
-        check_private_half(&key, reader)?;
+        read_private_half(&key, reader, halves)?;
         return Ok(PublicKey::describe(&key.canonical_blob()));
     }
 
@@ -42,7 +48,7 @@ pub(super) fn read_key_pair(reader: &mut Reader) -> Result<PublicKey, Malformed>
             return Err(MISMATCH);
         }
     }
-    check_private_half(&key, reader)?;
+    read_private_half(&key, reader, halves)?;
     Ok(PublicKey::describe(blob))
 }
 
@@ -55,20 +61,24 @@ fn read_public_half<'a>(kind: KeyType, reader: &mut Reader<'a>) -> Result<PlainK
     Ok(key)
 }
 
-fn check_private_half(key: &PlainKey, reader: &mut Reader) -> Result<(), Malformed> {
-    let matches = match (key.kind, &key.fields[..]) {
-        (KeyType::Rsa, &[e, n]) => {
-            rsa_matches(e, n, [number(reader)?, number(reader)?, number(reader)?, number(reader)?])
-        }
-        (KeyType::Dsa, &[p, _, g, y]) => dsa_matches(p, g, y, number(reader)?),
-        (KeyType::Ecdsa(curve), &[_, point]) => ecdsa_matches(curve, point, number(reader)?),
-        (KeyType::Ed25519, &[public]) => ed25519_matches(public, reader.string()?),
-        (KeyType::MlDsaEd25519, &[public]) => mldsa_matches(public, reader.string()?),
-        (KeyType::SecurityKeyEcdsa | KeyType::SecurityKeyEd25519, _) => {
+fn read_private_half(key: &PlainKey, reader: &mut Reader, halves: Halves) -> Result<(), Malformed> {
+    let private = match key.kind {
+        KeyType::Rsa => vec![number(reader)?, number(reader)?, number(reader)?, number(reader)?],
+        KeyType::Dsa | KeyType::Ecdsa(_) => vec![number(reader)?],
+        KeyType::Ed25519 | KeyType::MlDsaEd25519 => vec![reader.string()?],
+        KeyType::SecurityKeyEcdsa | KeyType::SecurityKeyEd25519 => {
             // The private half stays in the device: only it can tell whose handle this is.
             let (_flags, _handle, _reserved) = (reader.byte()?, reader.string()?, reader.string()?);
-            true
+            return Ok(());
         }
+    };
+    let matches = match (key.kind, &key.fields[..], &private[..]) {
+        _ if halves == Halves::Unchecked => true,
+        (KeyType::Rsa, &[e, n], &[d, q_inverse, p, q]) => rsa_matches(e, n, [d, q_inverse, p, q]),
+        (KeyType::Dsa, &[p, _, g, y], &[x]) => dsa_matches(p, g, y, x),
+        (KeyType::Ecdsa(curve), &[_, point], &[scalar]) => ecdsa_matches(curve, point, scalar),
+        (KeyType::Ed25519, &[public], &[seed]) => ed25519_matches(public, seed),
+        (KeyType::MlDsaEd25519, &[public], &[seeds]) => mldsa_matches(public, seeds),
         _ => false,
     };
     if matches { Ok(()) } else { Err(MISMATCH) }

@@ -23,10 +23,11 @@ fn destination(chain: &Bindings, session_id: &[u8], host: Option<&Pair>) -> Resu
 
 #[track_caller]
 fn assert_spoils(mut chain: Bindings, binding: &[u8], cause: &str) {
+    let origin = chain.origin().cloned();
     let error = chain.bind(binding).unwrap_err().to_string();
     assert!(error.contains(cause), "{error}");
     assert!(chain.bind(&Pair::ed25519(8).binding(b"later", false)).is_err());
-    assert!(chain.has_failed() && chain.first_host().is_none() && chain.origin().is_none());
+    assert!(chain.has_failed() && chain.origin() == origin.as_ref());
     assert_eq!(destination(&chain, b"later", None), Err(Unproven::BindingFailed));
 }
 
