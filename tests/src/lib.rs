@@ -31,6 +31,7 @@
 //! | start, watch and control a session | [`Daemon`], [`Session`] |
 //! | answer prompts | [`Person`] |
 //! | speak the agent protocol by hand | [`Client`], [`payload`] |
+//! | give a session all the work it can take | [`Flood`] |
 //! | have keys and an upstream | [`Key`], [`SshAgent`], [`StandInAgent`] |
 //! | have a remote machine | [`Sshd`], [`OpenSsh`] |
 //! | have a terminal | [`Tmux`] |
@@ -46,6 +47,7 @@ mod client;
 mod daemon;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod flood;
 mod gate;
 mod github;
 mod janitor;
@@ -65,6 +67,7 @@ pub use client::{Client, Identity, Outcome};
 pub use daemon::Daemon;
 #[cfg(target_os = "linux")]
 pub use desktop::{Attempt, Bus, Fprintd, Logind, Polkit};
+pub use flood::{Flood, allow_many_descriptors};
 pub use gate::{Gate, Visitor};
 pub use github::{GitHub, HttpRequest};
 pub use nix::sys::signal::Signal;

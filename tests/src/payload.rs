@@ -48,3 +48,22 @@ pub fn sshsig(namespace: &str, message: &[u8]) -> Vec<u8> {
     let header = Writer::new().bytes("SSHSIG").string(namespace).string("").string("sha512");
     header.string(Sha512::digest(message)).finish()
 }
+
+/// A request to add a 3,072-bit DSA key, which takes a full exponentiation to check.
+pub fn costly_key() -> Vec<u8> {
+    // The generator is -1 and the secret is odd, so the public value is -1 too.
+    let (p, minus_one, x) = (all_ones(3072, 0xff), all_ones(3072, 0xfe), all_ones(256, 0xff));
+    let public = Writer::new().byte(17).string("ssh-dss").string(p).string(&x).string(&minus_one).string(&minus_one);
+    public.string(x).string("costly").finish()
+}
+
+/// A binding by a 16,384-bit RSA key, whose signature is found wrong only after the arithmetic.
+pub fn costly_binding() -> Vec<u8> {
+    let key = Writer::new().string("ssh-rsa").string(all_ones(32, 0xff)).string(all_ones(16_384, 0xff));
+    let signature = Writer::new().string("rsa-sha2-512").string([0x55; 2048]);
+    session_bind(&key.finish(), &[7; 32], &signature.finish(), true)
+}
+
+fn all_ones(bits: usize, last_byte: u8) -> Vec<u8> {
+    [&[0], &vec![0xff; bits / 8 - 1][..], &[last_byte]].concat()
+}

@@ -106,6 +106,12 @@ impl Process {
         signal(self.pid, which);
     }
 
+    /// Sends STOP, and waits until it has taken effect.
+    pub fn freeze(&self) {
+        self.signal(Signal::SIGSTOP);
+        eventually("the process to stop", || (state(self.pid) == Some('T')).then_some(()));
+    }
+
     pub fn write(&mut self, bytes: impl AsRef<[u8]>) {
         self.stdin.as_mut().expect("stdin is open").write_all(bytes.as_ref()).unwrap();
     }
@@ -201,8 +207,11 @@ pub fn signal(pid: i32, signal: Signal) {
 
 /// A zombie has ended: in a container, nothing may collect it.
 pub fn is_running(pid: i32) -> bool {
-    let state = Command::new(which("ps")).args(["-o", "stat=", "-p", &pid.to_string()]).run().stdout;
-    state.trim().chars().next().is_some_and(|state| state != 'Z')
+    state(pid).is_some_and(|state| state != 'Z')
+}
+
+fn state(pid: i32) -> Option<char> {
+    Command::new(which("ps")).args(["-o", "stat=", "-p", &pid.to_string()]).run().stdout.trim().chars().next()
 }
 
 /// For a process that isn't the test's child.

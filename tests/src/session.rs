@@ -9,7 +9,7 @@ use lend_protocol::control::{Entry, Status, control_path};
 use lend_protocol::record::{Kind, Record, State};
 use serde_json::{Value, json};
 
-use crate::{Client, PATIENCE, World, eventually};
+use crate::{Client, PATIENCE, Run, World, eventually, utf8};
 
 /// Any session, whoever runs it, through its two sockets.
 #[derive(Clone)]
@@ -88,10 +88,19 @@ impl Session {
         self.act("history").history.unwrap_or_default()
     }
 
-    /// An action with no ID that must succeed: `pause`, `resume`, `reload` or `clear-leases`.
+    /// An action with no ID that must succeed, such as `resume`, `reload` or `clear-leases`.
     #[track_caller]
     pub fn act(&self, action: &str) -> Status {
         succeeded(self.control(json!({"action": action})))
+    }
+
+    /// Runs the real `lend pause`, which waits only two seconds, and returns the status after it.
+    #[track_caller]
+    pub fn pause(&self) -> Status {
+        self.world.lend(&["pause", "--socket", utf8(&self.socket)]).run().ok();
+        let status = self.status();
+        assert!(status.paused);
+        status
     }
 
     #[track_caller]

@@ -66,6 +66,24 @@ fn one_byte_too_many_is_refused() {
     assert_cause(Some("printf %65537s x"), &[], "64 KiB");
 }
 
+/// A tool that gets an empty token may fall back on the laptop's own login.
+#[test]
+fn an_empty_or_blank_value_is_refused() {
+    for script in [":", "echo", r"printf ' \t\r\n'"] {
+        assert_cause(Some(script), &[], "");
+    }
+}
+
+#[test]
+fn one_empty_value_among_others_is_refused() {
+    let world = World::new();
+    let reader = world.script("reader", r#"[ "$1" = empty ] || printf value"#);
+    let rule = shell_rule(json!({"secrets": {"A": "full", "B": "empty", "C": "full"}}));
+    world.policy(json!({"secret_reader": reader, "commands": [rule]}));
+    let outcome = Daemon::start(&world, &[]).client().with_reasons().exec(&["/bin/sh", "-c", ":"]);
+    assert_eq!(outcome.refusal_code(), Some(RefusalCode::Credentials));
+}
+
 #[test]
 fn a_nul_is_refused() {
     assert_cause(Some(&format!(r"printf '{TOKEN}\000'")), &[], "NUL");

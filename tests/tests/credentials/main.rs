@@ -1,5 +1,6 @@
 //! Commands and their credentials: the requester gets the use of a token, never the token.
 
+mod arguments;
 mod bad_readers;
 mod environment;
 mod git;

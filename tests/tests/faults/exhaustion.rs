@@ -12,7 +12,7 @@ fn with_few_descriptors_a_flood_of_connections_cannot_shut_out_a_pause() {
     let daemon = scene.daemon_under("ulimit -n 128", "");
     let flood: Vec<Client> = (0..120).map(|_| daemon.client()).collect();
     daemon.wait_for(|status| status.active.len() == 32);
-    assert!(daemon.act("pause").paused);
+    daemon.pause();
     drop(flood);
     daemon.act("resume");
     eventually("a command to run", || daemon.client().exec(&["true"]).status());

@@ -58,7 +58,7 @@ fn a_full_queue_in_one_session_does_not_hold_up_another() {
     scene.person.next_prompt().shows("quiet").allow();
     assert_eq!(client.approval(), Ok(()));
 
-    flooded.act("pause");
+    flooded.pause();
     unanswered.wait_withdrawn();
     for mut client in waiting {
         assert_eq!(code_of(client.approval()), Some(RefusalCode::Cancelled));

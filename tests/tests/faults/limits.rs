@@ -135,10 +135,13 @@ fn buffered_requests() {
     daemon.wait_for(|status| requests(status) == 32);
 
     let mut one_more = daemon.client();
-    assert_eq!((one_more.call(&[11]), one_more.receive()), (vec![5], None));
+    one_more.send_raw(&frame);
+    assert_eq!((one_more.receive(), one_more.receive()), (Some(vec![5]), None));
     held.pop();
     daemon.wait_for(|status| status.active.len() == 62);
-    assert_serves(&daemon);
+    let mut in_its_place = daemon.client();
+    in_its_place.send_raw(&frame);
+    daemon.wait_for(|status| requests(status) == 32);
 }
 
 #[test]

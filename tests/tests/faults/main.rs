@@ -2,8 +2,14 @@
 
 mod exhaustion;
 mod floods;
+#[cfg(target_os = "linux")]
+mod hung_disk;
 mod limits;
+mod memory;
+mod pausing;
 mod races;
 mod requesters;
 mod scene;
+mod signatures;
+mod swaps;
 mod upstreams;

@@ -66,7 +66,7 @@ fn a_pause_while_credentials_are_read_keeps_the_command_from_starting() {
     let daemon = scene.daemon("");
     let mut client = running(&daemon, &["work", "secretly"]);
     let reader = scene.reader.next_visitor();
-    daemon.act("pause");
+    daemon.pause();
     reader.exit(0, "value");
     assert_eq!(client.outcome().refusal_code(), Some(RefusalCode::Cancelled));
     daemon.act("resume");

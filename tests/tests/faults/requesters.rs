@@ -86,21 +86,6 @@ fn vanishing_behind_unread_input_ends_the_command() {
 }
 
 #[test]
-fn vanishing_while_the_upstream_signs_gives_the_reservation_back() {
-    let scene = Scene::new();
-    scene.write_policy(json!({"approval": "none", "max_signatures": 1}));
-    let upstream = StandInAgent::start(&scene.world, |_| Reply::Silence);
-    let daemon = scene.daemon("");
-    let mut client = daemon.client();
-    client.send_sign(&scene.key.blob, &scene.key.login());
-    upstream.wait_for_requests(13, 1);
-    assert_eq!(daemon.status().signature_uses[&scene.key.fingerprint], 1);
-    drop(client);
-    assert_eq!(endings(&daemon, 1), [CANCELLED]);
-    assert!(daemon.status().signature_uses.is_empty());
-}
-
-#[test]
 fn pipelined_requests_are_answered_in_order_after_a_half_close() {
     let scene = Scene::new();
     let _upstream = scene.upstream();
@@ -135,7 +120,7 @@ fn a_requester_that_never_reads_holds_up_neither_others_nor_a_pause() {
     assert!(std::io::Write::write_all(&mut chatty.stream, &queries).is_err(), "nothing held the requests back");
     daemon.wait_for_request(State::Running);
     assert_serves(&daemon);
-    assert!(daemon.act("pause").active.is_empty());
+    assert!(daemon.pause().active.is_empty());
     assert_eq!(endings(&daemon, 2), [COMPLETED, CANCELLED]);
     daemon.stop().ok();
 }

@@ -101,10 +101,3 @@ pub fn running(session: &Session, args: &[&str]) -> Client {
 pub fn code_of(approval: Result<(), Option<lend_protocol::refusal::Refusal>>) -> Option<RefusalCode> {
     approval.err().map(|refusal| refusal.expect("a reason").code)
 }
-
-/// Lets this process hold more connections than a session will.
-pub fn allow_many_descriptors() {
-    use nix::sys::resource::{Resource, getrlimit, setrlimit};
-    let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE).unwrap();
-    setrlimit(Resource::RLIMIT_NOFILE, soft.max(hard.min(8192)), hard).unwrap();
-}

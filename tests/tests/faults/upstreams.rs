@@ -70,7 +70,7 @@ fn a_hung_upstream_holds_up_no_command_and_its_request_can_be_revoked() {
 
     daemon.revoke(&daemon.wait_for_request(State::Running).record.id);
     assert_eq!(signing.signature(), None);
-    daemon.act("pause");
+    daemon.pause();
     assert_eq!((listing.receive(), listing.receive()), (Some(vec![5]), None));
     assert_eq!(endings(&daemon, 2), [COMPLETED, CANCELLED]);
 }

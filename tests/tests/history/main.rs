@@ -4,6 +4,7 @@ mod budget;
 mod faults;
 mod files;
 mod records;
+mod refusals;
 mod sharing;
 
 use std::os::unix::fs::PermissionsExt;

@@ -11,4 +11,5 @@ mod origins;
 mod other_agents;
 mod same_results;
 mod scene;
+mod shedding;
 mod upstreams;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use lend_protocol::record::State;
-use lend_tests::{Daemon, Run, json, utf8};
+use lend_tests::{Daemon, Flood, Run, StandInAgent, World, json, utf8};
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
 
@@ -26,6 +26,7 @@ pub fn measure(scale: Scale) {
             Target::within(&samples, AT_ONCE),
         );
     }
+    pause_under_a_flood(scale);
     all_sessions(&rig, scale);
     full_journal(&rig, scale);
 }
@@ -46,6 +47,21 @@ fn stop_a_command(rig: &Rig, daemon: &Daemon, action: &str) -> Duration {
     requester.wait().exits(125);
     daemon.act("resume");
     taken
+}
+
+/// Each pause meets a new session, so that none is still at work on the flood before.
+fn pause_under_a_flood(scale: Scale) {
+    let world = World::new();
+    let _upstream = StandInAgent::holding(&world, Vec::new());
+    world.policy(Flood::policy());
+    let samples = Samples::of(scale.up_to(20), || {
+        let daemon = Daemon::start(&world, &[]);
+        let flood = Flood::start(&daemon);
+        let taken = time_command(&mut world.lend(&["pause"]));
+        flood.end();
+        taken
+    });
+    table::times("`lend pause` under a flood", &samples, Target::within(&samples, AT_ONCE));
 }
 
 fn all_sessions(rig: &Rig, scale: Scale) {
