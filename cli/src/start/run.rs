@@ -35,7 +35,7 @@ impl Run {
         }
         let mut wrapper = Wrapper::start(&self.options, config).await?;
         command.env("SSH_AUTH_SOCK", wrapper.session().socket());
-        let status = wrapper.run(command, |_, _| {}).await;
+        let status = wrapper.run(command).await;
         wrapper.stop().await;
         Ok(status.into())
     }

@@ -39,7 +39,7 @@ impl Wrapper {
     }
 
     /// Runs the child to its end, and gives its status as a shell would.
-    pub async fn run(&mut self, command: Command, on_start: impl FnOnce(&Session, i32)) -> u8 {
+    pub async fn run(&mut self, command: Command) -> u8 {
         let program = Text::path(command.as_std().get_program().as_ref());
         let child = match self.spawn(command) {
             Ok(child) => child,
@@ -52,11 +52,10 @@ impl Wrapper {
         if let Err(error) = &guard {
             tracing::warn!("{program} would outlive a Lend that is killed: {error}");
         }
-        self.session.adopt_child(child.as_raw());
-        on_start(&self.session, child.as_raw());
+        self.session.wrapper.adopt_child(child.as_raw());
         let status = self.wait(child).await;
         guard.into_iter().for_each(Guard::release);
-        self.session.release_child();
+        self.session.wrapper.release_child();
         status
     }
 

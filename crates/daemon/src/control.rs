@@ -1,85 +1,123 @@
 //! The control socket. No action here approves anything.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use lend_policy::PolicySource;
 use lend_protocol::control::{Action, ControlRequest, ErrorCode, Status, read_request, write_json_line};
 use lend_protocol::text::Text;
 use tokio::io::BufReader;
 use tokio::net::{UnixListener, UnixStream};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::accept_own_user;
-use crate::ledger::Interruption;
-use crate::session::Core;
+use crate::ledger::{Interruption, Ledger};
+use crate::listener::accept_own_user;
+use crate::loader::Loader;
+use crate::upstream::Upstream;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 type Failure = (ErrorCode, String);
 
-/// Accepts for ever. `watchers` has each watch until it has been sent the session's last state.
-pub async fn serve(core: &Rc<Core>, listener: &UnixListener, watchers: &TaskTracker) {
-    loop {
-        let (stream, _) = accept_own_user(listener).await;
-        tokio::task::spawn_local(answer(core.clone(), BufReader::new(stream), watchers.clone()));
-    }
+pub struct Control {
+    pub socket: PathBuf,
+    pub ledger: Rc<Ledger>,
+    pub loader: Loader,
+    pub upstream: Rc<Upstream>,
+    /// Cancelled once the last record has been made.
+    pub ended: CancellationToken,
+    /// Has each watch until it has been sent the session's last state.
+    pub watchers: TaskTracker,
 }
 
-async fn answer(core: Rc<Core>, mut stream: BufReader<UnixStream>, watchers: TaskTracker) {
-    let request = read_request(&mut stream).await.map_err(|problem| (ErrorCode::BadRequest, problem));
-    let action = request.as_ref().ok().map(|request| request.action);
-    let outcome = request.and_then(|request| perform(&core, &request));
-    if outcome.is_ok() && action == Some(Action::Watch) {
-        return watchers.track_future(watch(&core, stream.into_inner())).await;
-    }
-    core.ledger.settled().await;
-    let mut status = core.status((action == Some(Action::History)).then_some(&mut 0));
-    if action == Some(Action::Policy) {
-        status.rules = Some(if status.policy_error.is_none() { core.ledger.policy().describe() } else { Vec::new() });
-    }
-    let (error_code, error) = outcome.err().unzip();
-    let _ = write_json_line(&mut stream, &Status { error, error_code, ..status }).await;
-}
-
-fn perform(core: &Core, request: &ControlRequest) -> Result<(), Failure> {
-    let ledger = &core.ledger;
-    let bad = |problem: String| Err((ErrorCode::BadRequest, problem));
-    let unknown = |what, id| Err((ErrorCode::UnknownId, format!("no {what} has the ID {}", Text::argument(id))));
-    match (request.action, request.id.as_deref().filter(|id| !id.is_empty())) {
-        (Action::Status | Action::History | Action::Policy | Action::Watch, None) => {}
-        (Action::Pause, None) => ledger.pause(Interruption::Paused),
-        (Action::Resume, None) => ledger.resume(),
-        (Action::Reload, None) => core.load_policy().map_err(|error| (ErrorCode::Failed, error.to_string()))?,
-        (Action::ClearLeases, None) => ledger.clear_leases(),
-        (Action::ClearLeases, Some(id)) if ledger.clear_lease(id) => {}
-        (Action::ClearLeases, Some(id)) => return unknown("lease", id),
-        (Action::Revoke, Some(id)) if ledger.revoke(id) => {}
-        (Action::Revoke, Some(id)) => return unknown("live request or connection", id),
-        (Action::Revoke, None) => return bad("revoke needs an id".to_owned()),
-        (Action::Details, Some(id)) => return unknown("live request or connection", id),
-        (Action::Details, None) => return bad("details needs an id".to_owned()),
-        (Action::Prompt, _) => return bad("only the app shows prompts, and on its own socket".to_owned()),
-        (action, Some(_)) => return bad(format!("{action} takes no id")),
-    }
-    Ok(())
-}
-
-async fn watch(core: &Core, mut stream: UnixStream) {
-    let mut changes = core.ledger.watch();
-    let mut seen = 0;
-    loop {
-        let is_last = core.ended.is_cancelled();
-        if write_json_line(&mut stream, &core.status(Some(&mut seen))).await.is_err() || is_last {
-            return;
+impl Control {
+    /// Accepts for ever.
+    pub async fn serve(self: &Rc<Self>, listener: &UnixListener) {
+        let _first = self.ledger.tether.watch(listener);
+        loop {
+            let (stream, _) = accept_own_user(listener).await;
+            let (control, unread) = (self.clone(), self.ledger.tether.watch(&stream));
+            tokio::task::spawn_local(async move {
+                let mut stream = BufReader::new(stream);
+                let request = read_request(&mut stream).await;
+                drop(unread);
+                control.answer(request, stream.into_inner()).await;
+            });
         }
-        let changed = async {
-            tokio::time::sleep(WATCH_INTERVAL).await;
-            changes.next().await;
+    }
+
+    async fn answer(&self, request: Result<ControlRequest, String>, mut stream: UnixStream) {
+        let outcome = match &request {
+            Ok(request) => self.perform(request).await.map(|()| request),
+            Err(problem) => Err((ErrorCode::BadRequest, problem.clone())),
         };
-        // A watcher that has gone is found by the next write. It may have closed only its sending half.
-        tokio::select! {
-            () = changed => {}
-            () = core.ended.cancelled() => {}
+        let action = request.as_ref().ok().map(|request| request.action);
+        if outcome.is_ok() && action == Some(Action::Watch) {
+            return self.watchers.track_future(self.watch(stream)).await;
+        }
+        let details = outcome.as_ref().ok().filter(|request| request.action == Action::Details);
+        let details = details.and_then(|request| self.ledger.details(request.id.as_ref()?));
+        self.ledger.settled().await;
+        let status = self.status((action == Some(Action::History)).then_some(&mut 0));
+        let active = details.map_or(status.active, |entry| vec![entry]);
+        let in_force = || if status.policy_error.is_none() { self.ledger.policy().describe() } else { Vec::new() };
+        let rules = (action == Some(Action::Policy)).then(in_force);
+        let (error_code, error) = outcome.err().unzip();
+        let _ = write_json_line(&mut stream, &Status { error, error_code, active, rules, ..status }).await;
+    }
+
+    async fn perform(&self, request: &ControlRequest) -> Result<(), Failure> {
+        let ledger = &self.ledger;
+        let bad = |problem: String| Err((ErrorCode::BadRequest, problem));
+        let unknown = |what, id| Err((ErrorCode::UnknownId, format!("no {what} has the ID {}", Text::argument(id))));
+        match (request.action, request.id.as_deref().filter(|id| !id.is_empty())) {
+            (Action::Status | Action::History | Action::Policy | Action::Watch, None) => {}
+            (Action::Pause, None) => ledger.pause(Interruption::Paused),
+            (Action::Resume, None) => ledger.resume(),
+            (Action::Reload, None) => {
+                self.loader.load().await.map_err(|error| (ErrorCode::Failed, error.to_string()))?
+            }
+            (Action::ClearLeases, None) => ledger.clear_leases(),
+            (Action::ClearLeases, Some(id)) if ledger.clear_lease(id) => {}
+            (Action::ClearLeases, Some(id)) => return unknown("lease", id),
+            (Action::Revoke, Some(id)) if ledger.revoke(id) => {}
+            (Action::Details, Some(id)) if ledger.details(id).is_some() => {}
+            (Action::Revoke | Action::Details, Some(id)) => return unknown("live request or connection", id),
+            (action @ (Action::Revoke | Action::Details), None) => return bad(format!("{action} needs an id")),
+            (Action::Prompt, _) => return bad("only the app shows prompts, and on its own socket".to_owned()),
+            (action, Some(_)) => return bad(format!("{action} takes no id")),
+        }
+        Ok(())
+    }
+
+    async fn watch(&self, mut stream: UnixStream) {
+        let mut seen = 0;
+        loop {
+            let (is_last, change) = (self.ended.is_cancelled(), self.ledger.next_change());
+            if write_json_line(&mut stream, &self.status(Some(&mut seen))).await.is_err() || is_last {
+                return;
+            }
+            // A watcher that has gone is found by the next write. It may have closed only its sending half.
+            self.ended.run_until_cancelled(async { tokio::join!(tokio::time::sleep(WATCH_INTERVAL), change) }).await;
+        }
+    }
+
+    fn status(&self, seen: Option<&mut u64>) -> Status {
+        let (status, source, loaded) = (self.ledger.status(seen), &self.loader.source, self.loader.loaded.borrow());
+        let broken_file = source.path().filter(|_| loaded.is_err());
+        Status {
+            socket: self.socket.display().to_string(),
+            pid: std::process::id(),
+            policy: status.policy.or(broken_file.map(|path| path.display().to_string())),
+            profile: source.profile().map(str::to_owned),
+            allow_all: (*source == PolicySource::AllowAll).then_some(true),
+            policy_error: loaded.clone().err(),
+            policy_loaded: loaded.clone().ok(),
+            upstream: self.upstream.path.as_ref().map(|path| path.display().to_string()),
+            upstream_error: self.upstream.error(),
+            ..status
         }
     }
 }

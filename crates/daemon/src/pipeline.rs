@@ -1,73 +1,66 @@
 //! The one path that every request takes.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use lend_policy::{Admitted, LeaseScope, Policy};
-use lend_protocol::record::Kind;
+use lend_policy::Policy;
+use lend_protocol::record::Record;
 
 use crate::approval::{Approved, Approver};
-use crate::describe::Describe;
-use crate::ledger::{Activity, Connected, Coverage, QuotaRule};
+use crate::ledger::Connected;
+use crate::request::{Admitted, Request, Subject};
 use crate::stop::Stop;
 
-/// One of the four kinds of request, as it came off the socket.
-pub trait Request {
-    const KIND: Kind;
-    type Case: Case;
+/// The I/O round one kind of request. Whatever may block or take long goes to a `Lane`.
+pub trait Handler {
+    type Subject: Subject;
     type Reply;
 
-    /// Parses the request and puts it to the policy. Nothing is run, read or signed here.
-    async fn judge(&mut self, policy: &Policy, activity: &Activity) -> Result<Self::Case, Stop>;
+    /// Parses the request, and looks up what the policy will need. Nothing is run, read or signed here.
+    async fn read(&mut self, policy: &Arc<Policy>) -> Result<Self::Subject, Stop>;
 
-    /// Reads any credentials, and does what was approved.
-    async fn act(&mut self, approved: Approved<Self::Case>, activity: &Activity) -> Result<Self::Reply, Stop>;
-}
-
-/// A request that the policy admits.
-pub trait Case: Describe + 'static {
-    type Grant;
-
-    fn admitted(&self) -> &Admitted<Self::Grant>;
-
-    fn quota(&self) -> Option<QuotaRule> {
-        None
+    /// Checks that are too costly to make for a request that the policy refuses.
+    async fn confirm(&mut self, _admitted: &Admitted<Self::Subject>) -> Result<(), Stop> {
+        Ok(())
     }
 
-    /// What a lease of this scope would cover, if there can be one.
-    fn coverage(&self, _scope: LeaseScope) -> Option<Coverage> {
-        None
-    }
+    /// Reads any credentials, commits, and does what was approved.
+    async fn act(&mut self, approved: Approved<'_, Self::Subject>) -> Result<Self::Reply, Stop>;
+
+    fn stamp(_reply: &Self::Reply, _record: &mut Record) {}
 }
 
 /// Takes a request to its end and its one record. `hangup` finishes when the requester's input does.
 ///
 /// A session has one thread, and a cancellation is looked at before each step. So once a pause or
 /// revoke has been answered, no step of a cancelled request can follow.
-pub async fn handle<R: Request>(
+pub async fn handle<H: Handler>(
     approver: &Approver,
     connection: &Connected,
-    mut request: R,
+    mut handler: H,
     hangup: impl Future<Output = Stop>,
-) -> Result<R::Reply, Stop> {
-    let activity = connection.begin(R::KIND);
+) -> Result<H::Reply, Stop> {
+    let docket = connection.begin(H::Subject::KIND);
     let steps = async {
-        let case = Rc::new(request.judge(&activity.policy(), &activity).await?);
-        activity.admit(case.admitted().terms(), case.clone())?;
-        let reservation = case.quota().map(|rule| activity.reserve(rule)).transpose()?;
-        let approved = approver.approve(case, &activity).await?;
-        let reply = request.act(approved, &activity).await?;
-        if let Some(reservation) = reservation {
-            reservation.spend();
-        }
-        Ok(reply)
+        connection.turned_away().cloned().map_or(Ok(()), Err)?;
+        let policy = docket.ledger.policy();
+        let subject = handler.read(&policy).await?;
+        let request = Rc::new(Request { provenance: connection.provenance().clone(), subject });
+        docket.show(request.clone());
+        let admitted = Rc::new(request.judge(&policy)?);
+        handler.confirm(&admitted).await?;
+        docket.show(admitted.clone());
+        docket.reserve(admitted.subject.quota(admitted.grant()))?;
+        let approved = approver.approve(admitted, &docket).await?;
+        handler.act(approved).await
     };
     let outcome = tokio::select! {
         biased;
-        stop = activity.cancelled() => Err(stop),
-        stop = activity.abandoned(hangup) => Err(stop),
+        stop = docket.cancelled() => Err(stop),
+        stop = docket.abandoned(hangup) => Err(stop),
         outcome = steps => outcome,
     };
-    activity.finish(outcome.as_ref().err());
+    docket.finish(outcome.as_ref().err(), |record| outcome.iter().for_each(|reply| H::stamp(reply, record)));
     outcome
 }
 

@@ -6,7 +6,7 @@ use lend_protocol::record::Record;
 use lend_protocol::ssh::{Fingerprint, KnownHost};
 use lend_protocol::text::Text;
 
-/// What the kernel and checked bindings say of a connection. The requester's own account is a `Caller`.
+/// What an endpoint, the kernel and checked bindings say of a connection. The requester's own account is a `Caller`.
 #[derive(Debug, Clone, Default)]
 pub struct Provenance {
     pub peer_pid: Option<i32>,
@@ -14,8 +14,9 @@ pub struct Provenance {
     pub origin: Option<Origin>,
     /// Hosts that the origin says it forwarded the connection to.
     pub later_hops: Vec<KnownHost>,
-    pub bindings_failed: bool,
-    /// The lent command that the peer belongs to.
+    /// A binding failed its check. What was proven before it stands, and no lease is offered or used.
+    pub is_tainted: bool,
+    /// The lent command whose endpoint this came through.
     pub command: Option<Text>,
 }
 
@@ -40,5 +41,14 @@ impl Provenance {
         record.origin = origin.map(|origin| origin.host.fingerprint.to_string());
         record.origin_verified = origin.map(|origin| origin.verified);
         record.origin_name = origin.and_then(|origin| origin.host.names.first()).map(ToString::to_string);
+        record.origin_tainted = self.is_tainted.then_some(true);
+    }
+
+    pub fn peer_process(&self) -> Text {
+        let path = self.peer_path.as_deref().map_or_else(|| Text::new("unknown program"), Text::path);
+        match self.peer_pid {
+            Some(pid) => Text::new(format!("{path} (pid {pid})")),
+            None => path,
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Why a request ended short, told twice: once for the requester and once for the laptop.
 
+use lend_policy::{Rejection, RulePlace};
 use lend_protocol::extension::InvalidRequest;
 use lend_protocol::record::State;
 use lend_protocol::refusal::{Refusal, RefusalCode};
@@ -12,11 +13,13 @@ pub struct Stop {
     pub refusal: Refusal,
     /// Goes into the record, so it repeats nothing that the requester wrote.
     pub cause: String,
+    /// The rule that refused it.
+    pub rule: Option<RulePlace>,
 }
 
 impl Stop {
     pub fn new(code: RefusalCode, cause: impl Into<String>) -> Self {
-        Self { refusal: code.into(), cause: cause.into() }
+        Self { refusal: code.into(), cause: cause.into(), rule: None }
     }
 
     /// Replaces the code's usual advice.
@@ -31,6 +34,11 @@ impl Stop {
             .advising("The request was cancelled because its connection's input ended. Keep it open and try again.")
     }
 
+    pub fn session_ended(cause: impl Into<String>) -> Self {
+        Self::new(RefusalCode::Cancelled, cause)
+            .advising("The request was cancelled because its session ended. Try again after reconnecting.")
+    }
+
     pub fn state(&self) -> State {
         match self.refusal.code {
             RefusalCode::Expired => State::Expired,
@@ -38,6 +46,12 @@ impl Stop {
             RefusalCode::Credentials | RefusalCode::Upstream | RefusalCode::Failed => State::Failed,
             _ => State::Denied,
         }
+    }
+}
+
+impl From<Rejection> for Stop {
+    fn from(Rejection { code, rule, cause, advice }: Rejection) -> Self {
+        Self { rule, ..Self::new(code, cause) }.advising(advice.unwrap_or_else(|| code.advice().to_owned()))
     }
 }
 

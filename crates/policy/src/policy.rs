@@ -20,7 +20,7 @@ pub struct HistorySettings {
     pub log_arguments: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Policy {
     pub(crate) file: Option<PathBuf>,
     pub commands: Commands,
@@ -40,15 +40,7 @@ impl Policy {
     }
 
     pub fn deny_all() -> Self {
-        Self {
-            file: None,
-            commands: Commands::default(),
-            keys: Keys::default(),
-            management: Management::default(),
-            topics: Topics::default(),
-            history: HistorySettings::default(),
-            advertise: true,
-        }
+        Self { advertise: true, ..Self::default() }
     }
 
     pub(crate) fn allow_all() -> Self {

@@ -123,14 +123,11 @@ impl Ssh {
         let mut command = tokio::process::Command::new(client.path());
         command.args(OVERRIDES.iter().flat_map(|option| ["-o", option])).args(&self.arguments);
         command.env("SSH_AUTH_SOCK", direct_agent.as_deref().unwrap_or(proxy)).env("LEND_FORWARDED_SOCKET", proxy);
-        let status = wrapper
-            .run(command, |session, pid| {
-                if is_only_binder {
-                    session.trust_ssh(pid);
-                }
-            })
-            .await;
-        let was_blocked = status == SSH_FAILED && !system_agent && wrapper.session().policy_blocked_login();
+        if is_only_binder {
+            wrapper.session().wrapper.trust_child();
+        }
+        let status = wrapper.run(command).await;
+        let was_blocked = status == SSH_FAILED && !system_agent && wrapper.session().wrapper.policy_blocked_login();
         wrapper.stop().await;
         if was_blocked {
             let _ = writeln!(

@@ -6,8 +6,8 @@ use lend_protocol::prompt::{Answer, Prompt};
 use tokio::io::BufReader;
 use tokio::net::UnixStream;
 
-use super::{Review, Reviewer, Unreachable};
-use crate::Locations;
+use super::reviewer::{Review, Reviewer, Unreachable};
+use crate::locations::Locations;
 
 const MAX_ANSWER_BYTES: usize = 64 << 10;
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use lend_platform::{Device, Proof, ProofError};
-use lend_protocol::prompt::{Answer, Prompt};
+use lend_protocol::prompt::{Answer, Description, Prompt};
 use lend_protocol::record::AllowedBy;
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::terms::Requirement;
@@ -22,21 +22,23 @@ use tokio::sync::{Mutex, MutexGuard, Notify};
 pub use app::AppReviewer;
 pub use reviewer::{FirstAvailable, Review, ReviewMode, Reviewer, Unreachable};
 
-use crate::describe;
-use crate::ledger::{Activity, Offer};
-use crate::pipeline::Case;
+use crate::ledger::Docket;
+use crate::request::{Admitted, Offer, Subject, duration};
 use crate::stop::Stop;
 
 const MAX_NOTE_CHARACTERS: usize = 2048;
 
-/// What running or signing takes. Only [`Approver::approve`] makes one.
-pub struct Approved<C>(Rc<C>);
+/// What spawning, signing and sending take, and read their bytes from. Only [`Approver::approve`] makes one.
+pub struct Approved<'a, S: Subject> {
+    admitted: Rc<Admitted<S>>,
+    pub docket: &'a Docket,
+}
 
-impl<C> Deref for Approved<C> {
-    type Target = C;
+impl<S: Subject> Deref for Approved<'_, S> {
+    type Target = Admitted<S>;
 
-    fn deref(&self) -> &C {
-        &self.0
+    fn deref(&self) -> &Admitted<S> {
+        &self.admitted
     }
 }
 
@@ -55,22 +57,23 @@ impl Approver {
         Self { reviewer, device, timeout, socket, turn: Mutex::new(()), lease_granted: Notify::new() }
     }
 
-    pub async fn approve<C: Case>(&self, case: Rc<C>, activity: &Activity) -> Result<Approved<C>, Stop> {
-        let terms = case.admitted().terms();
-        let requirement = terms.requirement.effective();
-        let coverage = terms.lease.and_then(|lease| case.coverage(lease.scope));
-        let offer = coverage.and_then(|coverage| Offer::new(terms, activity.provenance(), coverage));
-
+    pub async fn approve<'a, S: Subject>(
+        &self,
+        admitted: Rc<Admitted<S>>,
+        docket: &'a Docket,
+    ) -> Result<Approved<'a, S>, Stop> {
+        let requirement = admitted.permit().terms().requirement.effective();
+        let offer = admitted.offer();
         let allowed_by = if requirement == Requirement::None {
             AllowedBy::Policy
-        } else if is_leased(offer.as_ref(), activity) {
+        } else if is_leased(offer.as_ref(), docket) {
             AllowedBy::Lease
         } else {
-            activity.enqueue()?;
+            docket.enqueue()?;
             let expires = Timestamp::now().saturating_add(self.timeout).unwrap_or(Timestamp::MAX);
             let asking = Box::pin(async {
-                match self.wait_for_turn(offer.as_ref(), activity).await {
-                    Some(_turn) => self.ask(requirement, offer, expires, activity).await,
+                match self.wait_for_turn(offer.as_ref(), docket).await {
+                    Some(_turn) => self.ask(&admitted, offer, expires, docket).await,
                     None => Ok(AllowedBy::Lease),
                 }
             });
@@ -78,25 +81,25 @@ impl Approver {
             tokio::select! {
                 biased;
                 () = tokio::time::sleep(self.timeout) => {
-                    let cause = format!("nobody answered within {}", describe::duration(self.timeout));
+                    let cause = format!("nobody answered within {}", duration(self.timeout));
                     return Err(Stop::new(RefusalCode::Expired, cause));
                 }
                 allowed_by = asking => allowed_by?,
             }
         };
-        activity.start(allowed_by)?;
-        Ok(Approved(case))
+        docket.start(allowed_by)?;
+        Ok(Approved { admitted, docket })
     }
 
     /// `None` when a lease granted meanwhile has taken the request out of the queue.
-    async fn wait_for_turn(&self, offer: Option<&Offer>, activity: &Activity) -> Option<MutexGuard<'_, ()>> {
+    async fn wait_for_turn(&self, offer: Option<&Offer>, docket: &Docket) -> Option<MutexGuard<'_, ()>> {
         let mut turn = pin!(self.turn.lock());
         loop {
             let turn = tokio::select! {
                 turn = &mut turn => Some(turn),
                 () = self.lease_granted.notified() => None,
             };
-            if is_leased(offer, activity) {
+            if is_leased(offer, docket) {
                 return None;
             }
             if turn.is_some() {
@@ -105,13 +108,14 @@ impl Approver {
         }
     }
 
-    async fn ask(
+    async fn ask<S: Subject>(
         &self,
-        requirement: Requirement,
+        admitted: &Admitted<S>,
         offer: Option<Offer>,
         expires: Timestamp,
-        activity: &Activity,
+        docket: &Docket,
     ) -> Result<AllowedBy, Stop> {
+        let requirement = admitted.permit().terms().requirement.effective();
         let proof = match requirement {
             Requirement::Prompt => None,
             Requirement::Authenticate => Some(Proof::Owner),
@@ -121,21 +125,22 @@ impl Approver {
             self.device.check(proof).await?;
         }
 
-        let ledger = activity.ledger();
+        let ledger = &docket.ledger;
         let offer = offer.filter(|offer| offer.can_stand(ledger.lock_state()));
+        let (lease, lease_spans) = offer.as_ref().map(Offer::invitation).unzip();
         let prompt = Prompt {
-            lease_spans: Vec::new(),
-            id: activity.id(),
+            id: docket.id(),
             socket: self.socket.clone(),
             session: Text::new(&ledger.label),
-            description: activity.description(),
+            description: docket.description(),
             requirement,
-            lease: offer.as_ref().map(describe::lease_offer),
+            lease,
+            lease_spans: lease_spans.unwrap_or_default(),
             expires,
         };
-        activity.begin_prompt();
+        docket.begin_prompt();
         let review = self.reviewer.review(&prompt).await;
-        activity.end_prompt(review.is_ok());
+        docket.end_prompt(review.is_ok());
         let Review { answer, hold: _until_proved } = review?;
         let offer = match answer {
             Answer::Once => None,
@@ -147,12 +152,12 @@ impl Approver {
 
         let answered_under = ledger.lock_state();
         if let Some(proof) = proof {
-            self.device.prove(proof, &describe::proof_reason(&prompt.description, offer.as_ref())).await?;
+            // The system's sheet puts "Lend is trying to" before it.
+            let sentence = Description { sentence: admitted.sentence(&ledger.label, " "), ..Description::default() };
+            let lease = offer.as_ref().map(|offer| format!(", with a lease for {}", duration(offer.terms.duration)));
+            self.device.prove(proof, &format!("let {}{}", sentence.sentence_text(), lease.unwrap_or_default())).await?;
         }
-        let granted = offer.is_some_and(|offer| {
-            let scope = describe::lease_scope(&offer, activity.provenance());
-            ledger.grant_lease(offer, scope, answered_under)
-        });
+        let granted = offer.is_some_and(|offer| ledger.grant_lease(offer, answered_under));
         if granted {
             self.lease_granted.notify_waiters();
         }
@@ -160,8 +165,8 @@ impl Approver {
     }
 }
 
-fn is_leased(offer: Option<&Offer>, activity: &Activity) -> bool {
-    offer.is_some_and(|offer| activity.ledger().use_lease(offer))
+fn is_leased(offer: Option<&Offer>, docket: &Docket) -> bool {
+    offer.is_some_and(|offer| docket.ledger.spend_lease(offer))
 }
 
 fn denied(note: Option<String>) -> Stop {

@@ -23,8 +23,7 @@ impl From<Interruption> for Stop {
             Interruption::Revoked => cancelled("the person revoked it"),
             Interruption::Reloaded => cancelled("the policy was reloaded")
                 .advising("The request was cancelled because the laptop's policy changed. Try again."),
-            Interruption::SessionEnded => cancelled("the session ended")
-                .advising("The request was cancelled because its session ended. Try again after reconnecting."),
+            Interruption::SessionEnded => Self::session_ended("the session ended"),
         }
     }
 }
@@ -44,10 +43,6 @@ impl Cancel {
 
     pub fn get(&self) -> Option<Interruption> {
         self.why.get()
-    }
-
-    pub fn is_set(&self) -> bool {
-        self.get().is_some()
     }
 
     pub async fn wait(&self) -> Interruption {

@@ -1,52 +1,55 @@
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use lend_protocol::record::{Kind, State};
 use lend_protocol::refusal::RefusalCode;
 
-use super::{Activity, Cancel, Interruption, Ledger};
+use super::books::Ledger;
+use super::cancel::{Cancel, Interruption};
+use super::docket::Docket;
+use super::live::Live;
 use crate::provenance::Provenance;
+use crate::stop::Stop;
 
 /// A connection's entry in the ledger, which ends when this is dropped.
 pub struct Connected {
     ledger: Rc<Ledger>,
-    number: u64,
-    id: String,
-    provenance: RefCell<Rc<Provenance>>,
+    /// Or why it is turned away. It then has no entry, and its request gets only a record.
+    number: Result<u64, Stop>,
+    provenance: Rc<Provenance>,
     cancel: Rc<Cancel>,
 }
 
-impl Ledger {
-    pub fn connect(self: &Rc<Self>, provenance: Provenance, limit: usize) -> Result<Connected, RefusalCode> {
-        if self.books.borrow().paused {
-            return Err(RefusalCode::Paused);
-        }
-        if self.books.borrow().connections.len() >= limit {
-            return Err(RefusalCode::Busy);
-        }
-        let provenance = Rc::new(provenance);
-        Ok(self.update(|books| {
-            let (number, id) = self.next_id(books);
-            let live = self.new_live(id.clone(), Kind::Connection, State::Connected, provenance.clone());
-            let cancel = live.cancel.clone();
-            books.connections.insert(number, live);
-            Connected { ledger: self.clone(), number, id, provenance: RefCell::new(provenance), cancel }
-        }))
-    }
-}
-
 impl Connected {
-    pub fn provenance(&self) -> Rc<Provenance> {
-        self.provenance.borrow().clone()
+    pub fn new(ledger: Rc<Ledger>, provenance: Provenance, limit: usize) -> Self {
+        let live = Live::new(Kind::Connection, State::Connected, Rc::new(provenance));
+        let (provenance, cancel) = (live.provenance.clone(), live.cancel.clone());
+        let number = ledger.update(|books| {
+            if books.paused {
+                return Err(Stop::new(RefusalCode::Paused, "the session was paused"));
+            }
+            if books.connections.len() >= limit {
+                return Err(Stop::new(RefusalCode::Busy, format!("{limit} connections were already open")));
+            }
+            let number = books.next_number();
+            books.connections.insert(number, live);
+            Ok(number)
+        });
+        Self { ledger, number, provenance, cancel }
     }
 
-    pub fn set_provenance(&self, provenance: Provenance) {
-        let provenance = Rc::new(provenance);
-        self.provenance.replace(provenance.clone());
+    pub fn turned_away(&self) -> Option<&Stop> {
+        self.number.as_ref().err()
+    }
+
+    pub fn provenance(&self) -> &Rc<Provenance> {
+        &self.provenance
+    }
+
+    pub fn set_provenance(&mut self, provenance: Provenance) {
+        self.provenance = Rc::new(provenance);
         self.ledger.update(|books| {
-            if let Some(live) = books.connections.get_mut(&self.number) {
-                provenance.stamp(&mut live.record);
-                live.provenance = provenance;
+            if let Some(live) = self.number.as_ref().ok().and_then(|number| books.connections.get_mut(number)) {
+                live.provenance = self.provenance.clone();
             }
         });
     }
@@ -56,23 +59,18 @@ impl Connected {
         self.cancel.wait().await
     }
 
-    pub fn begin(&self, kind: Kind) -> Activity {
-        self.ledger.update(|books| {
-            let (number, id) = self.ledger.next_id(books);
-            let mut live = self.ledger.new_live(id, kind, State::Checking, self.provenance());
-            live.record.connection = Some(self.id.clone());
-            if let Some(why) = self.cancel.get() {
-                live.cancel.set(why);
-            }
-            let activity = Activity::new(self.ledger.clone(), number, &live);
-            books.requests.insert(number, live);
-            activity
-        })
+    pub fn begin(&self, kind: Kind) -> Docket {
+        let connection = self.number.as_ref().ok().copied();
+        let live = Live { connection, ..Live::new(kind, State::Checking, self.provenance.clone()) };
+        self.cancel.get().into_iter().for_each(|why| live.cancel.set(why));
+        Docket::open(self.ledger.clone(), live)
     }
 }
 
 impl Drop for Connected {
     fn drop(&mut self) {
-        self.ledger.update(|books| books.connections.remove(&self.number));
+        if let Ok(number) = self.number {
+            self.ledger.update(|books| books.connections.remove(&number));
+        }
     }
 }

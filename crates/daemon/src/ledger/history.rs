@@ -8,16 +8,20 @@ use tokio::time::Instant;
 
 use crate::journal::Journal;
 
-const KEPT_IN_MEMORY: usize = 256;
+pub const KEPT_IN_MEMORY: usize = 256;
 const UNSEEN_REFUSALS_PER_WINDOW: u32 = 300;
-/// With `log_arguments`, the requester sets a record's size, and 300 of the largest would rotate the journal.
+/// With `log_arguments`, the requester sets a record's size.
 const UNSEEN_ARGUMENT_BYTES_PER_WINDOW: usize = 256 << 10;
 const WINDOW: Duration = Duration::from_secs(60);
+
+type Kept = VecDeque<(u64, Arc<Record>)>;
 
 /// The latest records, each with a serial number so that a watcher can ask for what it lacks.
 #[derive(Default)]
 pub struct History {
-    records: VecDeque<(u64, Arc<Record>)>,
+    /// Refusals are kept apart, so that they push out only each other.
+    decided: Kept,
+    refused: Kept,
     last_serial: u64,
     journal: Option<Rc<Journal>>,
     window: Option<Window>,
@@ -37,10 +41,11 @@ impl History {
         self.journal.clone()
     }
 
-    pub fn set_journal(&mut self, journal: Option<Rc<Journal>>) {
+    /// A history that is still empty starts with the journal's `earlier` records.
+    pub fn set_journal(&mut self, journal: Option<Rc<Journal>>, earlier: Vec<Record>) {
         self.end_window();
-        if let Some(journal) = journal.as_ref().filter(|_| self.records.is_empty()) {
-            journal.latest(KEPT_IN_MEMORY).into_iter().for_each(|record| self.remember(Arc::new(record)));
+        if self.last_serial == 0 {
+            earlier.into_iter().for_each(|record| self.remember(Arc::new(record)));
         }
         self.journal = journal;
     }
@@ -74,8 +79,8 @@ impl History {
         let earlier = window.flood.take();
         let shared = Arc::new(join_flood(earlier.as_deref(), record));
         window.flood = Some(shared.clone());
-        if let Some(place) = self.records.iter().rposition(|(_, record)| record.id == shared.id) {
-            self.records.remove(place);
+        if let Some(place) = self.refused.iter().rposition(|(_, record)| record.id == shared.id) {
+            self.refused.remove(place);
         }
         self.remember(shared);
         earlier.is_none().then_some(ends)
@@ -90,7 +95,10 @@ impl History {
     /// The records after serial number `seen`, which is then moved past them.
     pub fn since(&self, seen: &mut u64) -> Vec<Record> {
         let after = std::mem::replace(seen, self.last_serial);
-        self.records.iter().filter(|(serial, _)| *serial > after).map(|(_, record)| Record::clone(record)).collect()
+        let mut records: Vec<_> =
+            self.decided.iter().chain(&self.refused).filter(|(serial, _)| *serial > after).collect();
+        records.sort_by_key(|(serial, _)| *serial);
+        records.into_iter().map(|(_, record)| Record::clone(record)).collect()
     }
 
     fn end_window(&mut self) {
@@ -108,11 +116,12 @@ impl History {
     }
 
     fn remember(&mut self, record: Arc<Record>) {
-        if self.records.len() == KEPT_IN_MEMORY {
-            self.records.pop_front();
+        let kept = if record.is_refusal() { &mut self.refused } else { &mut self.decided };
+        if kept.len() == KEPT_IN_MEMORY {
+            kept.pop_front();
         }
         self.last_serial += 1;
-        self.records.push_back((self.last_serial, record));
+        kept.push_back((self.last_serial, record));
     }
 }
 
@@ -134,6 +143,7 @@ fn join_flood(earlier: Option<&Record>, next: Record) -> Record {
         origin: common(&first.origin, next.origin),
         origin_verified: common(&first.origin_verified, next.origin_verified),
         origin_name: common(&first.origin_name, next.origin_name),
+        origin_tainted: common(&first.origin_tainted, next.origin_tainted),
         finished: next.finished,
         duration: next.finished.and_then(|finished| finished.duration_since(first.started).as_nanos().try_into().ok()),
         count: Some(first.count.unwrap_or(0).saturating_add(1)),

@@ -1,73 +1,14 @@
-use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use lend_platform::LockState;
-use lend_policy::{LeaseTerms, RulePlace, Terms};
 use lend_protocol::control::LeaseStatus;
-use lend_protocol::ssh::Fingerprint;
-use lend_protocol::text::Text;
 
-use super::Ledger;
-use crate::provenance::{OriginKey, Provenance};
-
-/// What two requests must share for one's lease to cover the other.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Target {
-    AnyCommand,
-    /// The directory is the session's, so it is always the same.
-    Command {
-        executable: PathBuf,
-        argv0: PathBuf,
-        args: Vec<String>,
-    },
-    AnySignature {
-        key: Fingerprint,
-    },
-    Login {
-        key: Fingerprint,
-        flags: u32,
-        user: Vec<u8>,
-        destination: Fingerprint,
-    },
-    Sshsig {
-        key: Fingerprint,
-        flags: u32,
-        namespace: Vec<u8>,
-    },
-}
-
-pub struct Coverage {
-    pub target: Target,
-    /// Completes "Allow … for 5 minutes".
-    pub reach: String,
-    pub summary: Text,
-}
-
-/// The lease that a request could be granted, or be covered by.
-pub struct Offer {
-    key: (OriginKey, Option<RulePlace>, Target),
-    pub terms: LeaseTerms,
-    pub reach: String,
-    summary: Text,
-}
-
-impl Offer {
-    pub fn new(terms: &Terms, provenance: &Provenance, coverage: Coverage) -> Option<Self> {
-        let Coverage { target, reach, summary } = coverage;
-        let lease = terms.lease.filter(|_| !provenance.bindings_failed)?;
-        Some(Self { key: (provenance.origin_key(), terms.rule, target), terms: lease, reach, summary })
-    }
-
-    pub fn can_stand(&self, lock: LockState) -> bool {
-        self.terms.while_locked || (lock.tracking && !lock.locked)
-    }
-}
+use crate::request::Offer;
 
 struct Lease {
     id: String,
     offer: Offer,
-    scope: Text,
     remaining: u32,
     /// On the clock that counts sleep.
     ends: Duration,
@@ -108,47 +49,39 @@ impl Leases {
     }
 
     pub fn statuses(&self) -> Vec<LeaseStatus> {
-        let status = |lease: &Lease| LeaseStatus {
-            scope_spans: Vec::new(),
-            id: lease.id.clone(),
-            scope: lease.scope.clone(),
-            summary: lease.offer.summary.clone(),
-            expires: lease.expires,
-            remaining: lease.remaining,
-            while_locked: lease.offer.terms.while_locked,
+        let status = |lease: &Lease| {
+            let (scope, scope_spans) = lease.offer.scope();
+            LeaseStatus {
+                id: lease.id.clone(),
+                scope,
+                scope_spans,
+                summary: lease.offer.summary(),
+                expires: lease.expires,
+                remaining: lease.remaining,
+                while_locked: lease.offer.terms.while_locked,
+            }
         };
         self.0.iter().map(status).collect()
     }
-}
 
-impl Ledger {
     /// Spends one use of a lease that covers this request, if there is one.
-    pub fn use_lease(&self, offer: &Offer) -> bool {
-        self.update(|books| {
-            let lease = books.leases.0.iter_mut().find(|lease| lease.offer.key == offer.key);
-            lease.map(|lease| lease.remaining -= 1).is_some()
-        })
+    pub fn spend(&mut self, offer: &Offer) -> bool {
+        self.0.iter_mut().find(|lease| lease.offer.covers(offer)).map(|lease| lease.remaining -= 1).is_some()
     }
 
     /// The request in hand is the first use. False if the screen has locked since the answer.
-    pub fn grant_lease(&self, offer: Offer, scope: Text, answered_under: LockState) -> bool {
+    pub fn grant(&mut self, id: String, offer: Offer, answered_under: LockState, lock: LockState) -> bool {
         let now = lend_platform::elapsed_with_sleep();
-        self.update(|books| {
-            let mut lease = Lease {
-                id: self.next_id(books).1,
-                scope,
-                remaining: offer.terms.uses,
-                ends: now + offer.terms.duration,
-                expires: Timestamp::now() + offer.terms.duration,
-                interruptions: answered_under.interruptions,
-                offer,
-            };
-            let stands = lease.stands(now, self.lock_state());
-            if stands {
-                lease.remaining -= 1;
-                books.leases.0.push(lease);
-            }
-            stands
-        })
+        let lease = Lease {
+            id,
+            remaining: offer.terms.uses,
+            ends: now + offer.terms.duration,
+            expires: Timestamp::now() + offer.terms.duration,
+            interruptions: answered_under.interruptions,
+            offer,
+        };
+        let stands = lease.stands(now, lock);
+        self.0.extend(stands.then(|| Lease { remaining: lease.remaining - 1, ..lease }));
+        stands
     }
 }

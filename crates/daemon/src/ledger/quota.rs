@@ -1,19 +1,12 @@
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use lend_policy::Policy;
 use lend_protocol::control::Quota;
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::ssh::Fingerprint;
 
-use super::Ledger;
+use crate::request::QuotaRule;
 use crate::stop::Stop;
-
-/// The key that a request would sign with, and its `max_signatures`.
-pub struct QuotaRule {
-    pub key: Fingerprint,
-    pub limit: Option<u32>,
-}
 
 #[derive(Default)]
 struct Count {
@@ -44,47 +37,25 @@ impl Quotas {
     pub fn taken(&self, key: &Fingerprint) -> u32 {
         self.0.get(key).map_or(0, |count| count.used.saturating_add(count.reserved))
     }
-}
 
-/// One signature set aside for a request. Dropped unspent, it goes back.
-pub struct Reservation {
-    ledger: Rc<Ledger>,
-    key: Fingerprint,
-    spent: bool,
-}
-
-impl Reservation {
-    pub(super) fn take(ledger: &Rc<Ledger>, rule: QuotaRule) -> Result<Self, Stop> {
-        let key = rule.key;
-        ledger.update(|books| {
-            let count = books.quotas.0.entry(key).or_default();
-            match rule.limit {
-                Some(limit) if count.used.saturating_add(count.reserved) >= limit => Err(Stop::new(
-                    RefusalCode::Quota,
-                    format!("all {limit} of the key's signatures are used or reserved"),
-                )),
-                _ => {
-                    count.reserved += 1;
-                    Ok(Self { ledger: ledger.clone(), key, spent: false })
-                }
-            }
-        })
+    /// Sets one signature aside, until it is settled.
+    pub fn reserve(&mut self, QuotaRule { key, limit }: QuotaRule) -> Result<Fingerprint, Stop> {
+        if let Some(limit) = limit.filter(|limit| self.taken(&key) >= *limit) {
+            return Err(Stop::new(
+                RefusalCode::Quota,
+                format!("all {limit} of the key's signatures are used or reserved"),
+            ));
+        }
+        self.0.entry(key).or_default().reserved += 1;
+        Ok(key)
     }
 
-    pub fn spend(mut self) {
-        self.spent = true;
-    }
-}
-
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        self.ledger.update(|books| {
-            let Some(count) = books.quotas.0.get_mut(&self.key) else { return };
-            count.reserved -= 1;
-            count.used = count.used.saturating_add(self.spent.into());
-            if count.used == 0 && count.reserved == 0 {
-                books.quotas.0.remove(&self.key);
-            }
-        });
+    pub fn settle(&mut self, key: Fingerprint, is_spent: bool) {
+        let Some(count) = self.0.get_mut(&key) else { return };
+        count.reserved -= 1;
+        count.used = count.used.saturating_add(is_spent.into());
+        if count.used == 0 && count.reserved == 0 {
+            self.0.remove(&key);
+        }
     }
 }

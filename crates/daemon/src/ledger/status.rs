@@ -1,22 +1,29 @@
 //! The ledger as the control socket shows it.
 
-use lend_platform::LockState;
 use lend_protocol::control::{Entry, Status};
 use lend_protocol::prompt::Description;
 use lend_protocol::record::Kind;
 use lend_protocol::text::Text;
-use tokio::sync::watch;
 
-use super::{Books, Ledger, Live};
-use crate::describe;
+use super::books::{Books, Ledger};
+use super::live::Live;
+use crate::request::Page;
+
+/// Once a status holds this much of requests' descriptions, the rest are abridged.
+const DESCRIPTION_BUDGET: usize = 256 << 10;
+const ABRIDGED_ARGUMENT_BYTES: usize = 256;
 
 impl Ledger {
     /// With `seen`, the status has the records after that serial number, which is moved past them.
     pub fn status(&self, seen: Option<&mut u64>) -> Status {
         self.read(|books| {
-            let open_connections = books.connections.iter().filter(|(_, live)| !live.cancel.is_set());
-            let mut live: Vec<_> = open_connections.chain(&books.requests).collect();
-            live.sort_by_key(|(number, _)| **number);
+            let mut spent = 0;
+            let active = Self::listed(books).into_iter().map(|(number, live)| {
+                let entry = self.entry(books, number, live, spent >= DESCRIPTION_BUDGET);
+                // Each description is there twice: as text and as facts.
+                spent += 2 * entry.info.as_ref().map_or(0, String::len);
+                entry
+            });
             let signatures = books.quotas.statuses(&books.policy);
             let journal = books.history.journal();
             Status {
@@ -25,7 +32,7 @@ impl Ledger {
                 paused: books.paused,
                 lease_tracking: self.lock_state().tracking,
                 locked: self.lock_state().locked,
-                active: live.into_iter().map(|(_, live)| books.entry(live)).collect(),
+                active: active.collect(),
                 history: seen.map(|seen| books.history.since(seen)),
                 leases: books.leases.statuses(),
                 signature_uses: signatures
@@ -41,51 +48,62 @@ impl Ledger {
         })
     }
 
-    pub fn watch(&self) -> Changes<'_> {
-        let mut lock = self.lock.clone();
+    /// One entry, never abridged.
+    pub fn details(&self, id: &str) -> Option<Entry> {
+        self.read(|books| {
+            let (number, live) = Self::listed(books).into_iter().find(|(number, _)| self.id_of(*number) == id)?;
+            Some(self.entry(books, number, live, false))
+        })
+    }
+
+    /// Finishes when the status may differ from now. It sets a timer only while a lease counts down.
+    pub fn next_change(&self) -> impl Future<Output = ()> {
+        let (mut books, mut lock) = (self.changes.subscribe(), self.lock.clone());
         lock.mark_unchanged();
-        Changes { ledger: self, books: self.changes.subscribe(), lock }
-    }
-}
-
-pub struct Changes<'a> {
-    ledger: &'a Ledger,
-    books: watch::Receiver<()>,
-    lock: watch::Receiver<LockState>,
-}
-
-impl Changes<'_> {
-    /// Waits until the status may differ. It sets a timer only while a lease counts down.
-    pub async fn next(&mut self) {
-        let lease_ends = self.ledger.books.borrow().leases.time_to_next_end();
-        tokio::select! {
-            _ = self.books.changed() => {}
-            Ok(()) = self.lock.changed() => {}
-            () = tokio::time::sleep(lease_ends.unwrap_or_default()), if lease_ends.is_some() => {}
+        let lease_ends = self.read(|books| books.leases.time_to_next_end()).map(tokio::time::sleep);
+        async move {
+            tokio::select! {
+                _ = books.changed() => {}
+                Ok(()) = lock.changed() => {}
+                Some(()) = futures_util::future::OptionFuture::from(lease_ends) => {}
+            }
         }
     }
-}
 
-impl Books {
-    pub(super) fn describe(&self, live: &Live) -> Option<Description> {
-        let case = live.case.as_deref()?;
-        Some(describe::request(case, &live.record, &live.provenance, &|key| self.quotas.taken(key)))
+    /// Empty for a connection, and for a request that the policy hasn't admitted.
+    pub(super) fn describe(&self, books: &Books, live: &Live, is_abridged: bool) -> Description {
+        let signatures_taken = &|key: &_| books.quotas.taken(key);
+        let mut page =
+            Page { description: Description::default(), is_abridged, session: &self.label, signatures_taken };
+        if let Some(request) = &live.request {
+            request.describe(&mut page);
+        }
+        page.description
     }
 
-    fn entry(&self, live: &Live) -> Entry {
-        let description = self.describe(live);
-        let summary = match &live.case {
-            Some(case) => case.summary(),
-            None if live.record.kind == Kind::Connection => describe::peer_process(&live.provenance),
-            None => Text::new("A new request"),
-        };
-        Entry {
-            abridged: false,
-            record: live.record.clone(),
-            summary,
-            caller: live.case.as_ref().and_then(|case| case.caller()).and_then(describe::caller_line),
-            info: description.as_ref().map(ToString::to_string),
-            description,
+    /// Oldest first.
+    fn listed(books: &Books) -> Vec<(u64, &Live)> {
+        let open_connections = books.connections.iter().filter(|(_, live)| live.cancel.get().is_none());
+        let mut listed: Vec<_> =
+            open_connections.chain(&books.requests).map(|(number, live)| (*number, live)).collect();
+        listed.sort_by_key(|(number, _)| *number);
+        listed
+    }
+
+    fn entry(&self, books: &Books, number: u64, live: &Live, is_abridged: bool) -> Entry {
+        let mut record = self.record(number, live, None);
+        let words = live.request.as_ref().and_then(|request| request.summary());
+        let description = words.is_some().then(|| self.describe(books, live, is_abridged));
+        let (summary, caller) = words.unwrap_or_else(|| match live.kind {
+            Kind::Connection => (live.provenance.peer_process(), None),
+            _ => (Text::new("A new request"), None),
+        });
+        if let Some(args) =
+            record.args.as_mut().filter(|args| is_abridged && args.concat().len() > ABRIDGED_ARGUMENT_BYTES)
+        {
+            args.truncate(1);
         }
+        let info = description.as_ref().map(ToString::to_string);
+        Entry { record, summary, caller, abridged: is_abridged && info.is_some(), info, description }
     }
 }

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use lend_platform::{Device, LockState, Proof, ProofError};
-use lend_policy::{PolicySource, SignQuery};
+use lend_policy::PolicySource;
+use lend_protocol::frame::Frame;
 use lend_protocol::message::SIGN_REQUEST;
 use lend_protocol::prompt::{Answer, Prompt};
-use lend_protocol::record::AllowedBy;
+use lend_protocol::record::{AllowedBy, Kind};
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::ssh::{Fingerprint, KnownHost, SignRequest};
 use lend_protocol::wire::Writer;
@@ -21,7 +22,8 @@ use tokio::sync::{oneshot, watch};
 use super::*;
 use crate::ledger::{Interruption, Ledger};
 use crate::provenance::{Origin, Provenance};
-use crate::requests::SignatureCase;
+use crate::request::Signature;
+use crate::tether::Tether;
 use crate::{Review, Reviewer, Unreachable};
 
 const KEYS: [&str; 2] = ["first key", "second key"];
@@ -77,38 +79,34 @@ struct Model {
 
 struct Signing(Asker, Rc<RefCell<Model>>);
 
-impl Request for Signing {
-    const KIND: Kind = Kind::SshSign;
-    type Case = SignatureCase;
+impl Handler for Signing {
+    type Subject = Signature;
     type Reply = ();
 
-    async fn judge(&mut self, policy: &Policy, activity: &Activity) -> Result<SignatureCase, Stop> {
+    async fn read(&mut self, _: &Arc<Policy>) -> Result<Signature, Stop> {
         let blob = Writer::new().string(KEYS[self.0.0]).finish();
-        let request =
-            SignRequest::parse(&Writer::new().byte(SIGN_REQUEST).string(blob).string("data").u32(0).finish())?;
-        let (key, purpose) = (&request.key, request.payload.purpose());
-        let query = SignQuery { key, purpose, namespace: None, user: None, destination: None, bindings_failed: false };
-        let admitted = activity.take_verdict(policy.judge_signature(&query))?;
-        Ok(SignatureCase { admitted, request, destination: None })
+        let frame = Frame::from_body(&Writer::new().byte(SIGN_REQUEST).string(blob).string("data").u32(0).finish());
+        Ok(Signature { asked: SignRequest::parse(frame.body())?, frame: Arc::new(frame), destination: None })
     }
 
-    async fn act(&mut self, _: Approved<SignatureCase>, activity: &Activity) -> Result<(), Stop> {
-        let (reply, replied) = oneshot::channel();
-        let mut allowed_by = None;
-        activity.note(|record| allowed_by = record.allowed_by);
-        self.1.borrow_mut().start(self.0, &activity.id(), allowed_by.unwrap(), reply);
+    async fn act(&mut self, approved: Approved<'_, Signature>) -> Result<(), Stop> {
+        let (docket, (reply, replied)) = (approved.docket, oneshot::channel());
+        let allowed_by = docket.ledger.details(&docket.id()).unwrap().record.allowed_by.unwrap();
+        self.1.borrow_mut().start(self.0, &docket.id(), allowed_by);
+        // As when the upstream has yet to be reached.
+        tokio::task::yield_now().await;
+        docket.commit().await?;
+        self.1.borrow_mut().send(self.0, docket.id(), reply);
         if !replied.await.unwrap() {
+            self.1.borrow_mut().signatures[self.0.0] -= 1;
             return Err(Stop::new(RefusalCode::Upstream, "declined"));
         }
-        let signatures = &mut self.1.borrow_mut().signatures[self.0.0];
-        *signatures += 1;
-        assert!(*signatures <= MAX_SIGNATURES, "the quota was overspent");
         Ok(())
     }
 }
 
 impl Model {
-    fn start(&mut self, asker: Asker, id: &str, allowed_by: AllowedBy, reply: oneshot::Sender<bool>) {
+    fn start(&mut self, asker: Asker, id: &str, allowed_by: AllowedBy) {
         assert!(!self.cancelled.contains(id), "{id} started after it was cancelled");
         let uses = self.lease_uses.entry(asker).or_default();
         match allowed_by {
@@ -120,6 +118,13 @@ impl Model {
             }
             AllowedBy::Lease => *uses = uses.checked_sub(1).expect("a lease was overspent, or outlived its end"),
         }
+    }
+
+    /// A signature counts from here, whether or not its requester stays for it.
+    fn send(&mut self, (key, _): Asker, id: String, reply: oneshot::Sender<bool>) {
+        assert!(!self.cancelled.contains(&id), "{id} was sent after it was cancelled");
+        self.signatures[key] += 1;
+        assert!(self.signatures[key] <= MAX_SIGNATURES, "the quota was overspent");
         self.upstream.push(reply);
     }
 }
@@ -138,7 +143,7 @@ impl Run {
         let host = KnownHost { fingerprint: Fingerprint::of(b"host"), names: Vec::new(), revoked: false };
         let provenance =
             Provenance { origin: asker.1.then_some(Origin { host, verified: true }), ..Provenance::default() };
-        let Ok(connected) = self.ledger.connect(provenance, usize::MAX) else { return };
+        let connected = Connected::new(self.ledger.clone(), provenance, usize::MAX);
         let (hang_up, hung_up) = oneshot::channel();
         self.model.borrow_mut().hangups.push(hang_up);
         self.model.borrow_mut().begun += 1;
@@ -183,7 +188,7 @@ impl Run {
                 model.cancelled.insert(record.id.clone());
             }
             2 => {
-                self.ledger.adopt_policy(source.load("/".as_ref()).unwrap(), None);
+                self.ledger.adopt_policy(source.load("/".as_ref()).unwrap());
                 model.cancelled.extend(live.into_iter().map(|record| record.id));
             }
             3 => self.lock.send_modify(|lock| (lock.locked, lock.interruptions) = (true, lock.interruptions + 1)),
@@ -214,8 +219,8 @@ impl Run {
 
 async fn run(seed: u8, source: &PolicySource, outcomes: &mut BTreeMap<&'static str, u32>) {
     let (lock, lock_states) = watch::channel(LockState { tracking: true, ..LockState::default() });
-    let ledger = Ledger::new("model".into(), "m".into(), lock_states);
-    ledger.adopt_policy(source.load("/".as_ref()).unwrap(), None);
+    let ledger = Ledger::new("model".into(), "m".into(), lock_states, Tether::new(|| Ok(())));
+    ledger.adopt_policy(source.load("/".as_ref()).unwrap());
     let person = Arc::new(Person::default());
     let approver = Rc::new(Approver::new(person.clone(), person.clone(), TIMEOUT, "/".into()));
     let mut run = Run { ledger, approver, person, lock, model: Rc::default(), requests: tokio::task::JoinSet::new() };
@@ -259,5 +264,8 @@ fn no_order_of_events_overspends_or_starts_what_was_cancelled() {
         runtime.block_on(run(seed, &source, &mut outcomes));
     }
     let reached: Vec<_> = outcomes.into_keys().collect();
-    assert_eq!(reached, ["cancelled", "denied", "expired", "lease", "lease-granted", "once", "quota", "upstream"]);
+    assert_eq!(
+        reached,
+        ["cancelled", "denied", "expired", "lease", "lease-granted", "once", "paused", "quota", "upstream"]
+    );
 }

@@ -1,78 +1,77 @@
-//! One connection to the proxy socket: a request at a time, and one reply for each.
+//! One connection to an endpoint: a request at a time, and one reply for each.
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use lend_protocol::extension::{self, InvalidRequest};
-use lend_protocol::frame::{Frame, FrameError, FrameReader, FrameWriter, MAX_FRAME};
+use lend_protocol::frame::{Frame, FrameError, MAX_FRAME};
 use lend_protocol::message::{EXIT_STATUS, EXTENSION_FAILURE, FAILURE, Message, STREAM_ERROR, SUCCESS};
 use lend_protocol::refusal::{Refusal, RefusalCode};
 use lend_protocol::ssh::Bindings;
-use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 
-use super::{extension_refusal, hangup, origin};
-use crate::ledger::Connected;
+use super::hangup;
+use crate::approval::Approver;
+use crate::body::Body;
+use crate::handlers::{CommandHandler, ManagementHandler, Programs, SignatureHandler, TopicHandler};
+use crate::lane::Lane;
+use crate::ledger::{Connected, Ledger};
+use crate::origins::Origins;
 use crate::pipeline;
+use crate::process::Launcher;
 use crate::provenance::Provenance;
-use crate::requests::{CommandRequest, ManagementRequest, SignatureRequest, TopicRequest};
-use crate::run::Stream;
-use crate::session::Core;
 use crate::stop::Stop;
-use crate::upstream::Link;
+use crate::upstream::{Link, Upstream};
 
-/// How long a connection that the laptop has closed may take to read why, or one that has ended its
-/// input may wait for a listing.
-const PARTING_TIME: Duration = Duration::from_millis(900);
+/// How long a connection that the laptop has closed or turned away may take to learn why, or one that has
+/// ended its input may wait for a listing.
+pub const PARTING_TIME: Duration = Duration::from_millis(900);
 
-struct Connection {
-    core: Rc<Core>,
+/// What a session's connections share. Each handler is lent only the parts that it needs.
+pub struct Proxy {
+    pub ledger: Rc<Ledger>,
+    pub approver: Approver,
+    pub upstream: Rc<Upstream>,
+    pub origins: Origins,
+    /// For checking keys and bindings.
+    pub arithmetic: Lane,
+    pub programs: Programs,
+    pub launcher: Launcher,
+    pub command_timeout: Duration,
+}
+
+pub struct Connection {
+    proxy: Rc<Proxy>,
     connected: Connected,
-    /// The provenance before any binding.
-    peer: Rc<Provenance>,
-    reader: FrameReader<OwnedReadHalf>,
-    writer: FrameWriter<OwnedWriteHalf>,
+    body: Body,
     bindings: Bindings,
     link: Link,
     wants_reasons: bool,
     is_last_reply: bool,
 }
 
-pub async fn serve(
-    core: Rc<Core>,
-    connected: Connected,
-    reader: FrameReader<OwnedReadHalf>,
-    writer: FrameWriter<OwnedWriteHalf>,
-) {
-    let (peer, link, bindings) = (connected.provenance(), Link::new(core.upstream.clone()), Bindings::default());
-    let mut connection = Connection {
-        core,
-        connected,
-        peer,
-        reader,
-        writer,
-        bindings,
-        link,
-        wants_reasons: false,
-        is_last_reply: false,
-    };
-    while let Some(frame) = connection.next_request().await {
-        let reply = connection.answer(frame).await;
-        if !connection.send(&reply).await || connection.is_last_reply {
-            break;
-        }
-        // A client that pipelines cheap requests mustn't keep the session's one thread to itself.
-        if connection.reader.has_buffered() {
+impl Connection {
+    pub fn new(proxy: Rc<Proxy>, connected: Connected, body: Body) -> Self {
+        let (link, bindings) = (Link::new(proxy.upstream.clone()), Bindings::default());
+        Self { proxy, connected, body, bindings, link, wants_reasons: false, is_last_reply: false }
+    }
+
+    pub async fn serve(mut self) {
+        while let Some(frame) = self.next_request().await {
+            let reply = self.answer(Arc::new(frame)).await;
+            if !self.send(&reply).await || self.is_last_reply {
+                break;
+            }
+            // A client that pipelines its requests mustn't keep the session's one thread to itself.
             tokio::task::yield_now().await;
         }
     }
-}
 
-impl Connection {
     async fn next_request(&mut self) -> Option<Frame> {
         let frame = tokio::select! {
             biased;
             _ = self.connected.closed() => return None,
-            frame = self.reader.next() => frame,
+            frame = self.body.input.next() => frame,
         };
         if let Err(error) = &frame {
             tracing::debug!("closed a connection: {error}");
@@ -80,56 +79,66 @@ impl Connection {
                 self.send(&[FAILURE]).await;
             }
         }
-        frame.ok().flatten()
+        let frame = frame.ok().flatten()?;
+        self.proxy.ledger.tether.give_way().await.ok().map(|()| frame)
     }
 
     async fn send(&mut self, body: &[u8]) -> bool {
-        self.writer.queue(&[body]);
+        self.body.output.queue(&[body]);
         tokio::select! {
             biased;
-            sent = self.writer.flush() => sent.is_ok(),
+            sent = self.body.output.flush() => sent.is_ok(),
             () = async { self.connected.closed().await; tokio::time::sleep(PARTING_TIME).await } => false,
         }
     }
 
     /// The larger futures are boxed, so that an idle connection stays small.
-    async fn answer(&mut self, frame: Frame) -> Vec<u8> {
-        match Message::classify(frame.body()) {
-            Message::List => self.list().await,
-            Message::Sign => Box::pin(self.sign(&frame)).await,
-            Message::Management => Box::pin(self.manage(&frame)).await,
-            Message::Exec(json) => Box::pin(self.exec(json)).await,
-            Message::Approve(json) => Box::pin(self.approve(json)).await,
-            Message::Bind(contents) => {
-                let is_valid = self.bindings.bind(contents).is_ok();
-                Box::pin(self.after_binding(frame, is_valid)).await
-            }
-            Message::Query([]) => extension::query_response(),
-            Message::Reasons([]) => {
+    async fn answer(&mut self, frame: Arc<Frame>) -> Vec<u8> {
+        let message = Message::classify(frame.body());
+        let turned_away = self.connected.turned_away().map(|stop| stop.refusal.clone());
+        // Ssh binds a forwarded connection before the remote's own request can come through.
+        self.is_last_reply = turned_away.is_some() && !matches!(message, Message::Bind(_) | Message::Reasons([]));
+        match (message, turned_away) {
+            (Message::Sign, _) => Box::pin(self.sign(frame)).await,
+            (Message::Management, _) => Box::pin(self.manage(frame)).await,
+            (Message::Exec(json), _) => Box::pin(self.exec(json)).await,
+            (Message::Approve(json), _) => Box::pin(self.approve(json)).await,
+            (Message::Bind(_), turned_away) => match Box::pin(self.bind(frame)).await {
+                _ if turned_away.is_some() => vec![FAILURE],
+                true => vec![SUCCESS],
+                false => vec![EXTENSION_FAILURE],
+            },
+            (Message::Reasons([]), _) => {
                 self.wants_reasons = true;
                 vec![SUCCESS]
             }
-            Message::Rules([]) => self.rules().unwrap_or_else(|refusal| self.refuse(&refusal)),
-            Message::Query(_) => vec![EXTENSION_FAILURE],
-            Message::Reasons(_) | Message::Rules(_) => {
+            (Message::Rules(_), Some(refusal)) => self.refuse(&refusal),
+            (_, Some(_)) => vec![FAILURE],
+            (Message::List, _) => Box::pin(self.list()).await,
+            (Message::Query([]), _) => extension::query_response(),
+            (Message::Rules([]), _) => self.rules().unwrap_or_else(|stop| self.refuse(&stop)),
+            (Message::Query(_), _) => vec![EXTENSION_FAILURE],
+            (Message::Reasons(_) | Message::Rules(_), _) => {
                 self.refuse(&Stop::from(InvalidRequest("this extension takes no contents".to_owned())).refusal)
             }
-            Message::LoopCheck(tokens) if Box::pin(self.core.upstream.answer_probe(tokens)).await => vec![SUCCESS],
-            Message::LoopCheck(_) | Message::Unsupported => vec![FAILURE],
+            (Message::LoopCheck(tokens), _) if Box::pin(self.proxy.upstream.answer_probe(tokens)).await => {
+                vec![SUCCESS]
+            }
+            (Message::LoopCheck(_) | Message::Unsupported, _) => vec![FAILURE],
         }
     }
 
     async fn list(&mut self) -> Vec<u8> {
-        let policy = self.core.ledger.policy();
+        let policy = self.proxy.ledger.policy();
         let listing = self.link.list(|key| {
             let is_listed = policy.lists_key(key);
             if !is_listed {
-                self.core.note_key_verdict(&self.connected.provenance(), false);
+                self.proxy.origins.wrapper.note_key_verdict(self.connected.provenance(), false);
             }
             is_listed
         });
         let abandoned = async {
-            hangup::of(self.reader.get_ref().as_ref()).await;
+            hangup::of(&self.body).await;
             tokio::time::sleep(PARTING_TIME).await;
         };
         tokio::select! {
@@ -140,21 +149,26 @@ impl Connection {
         }
     }
 
-    async fn sign(&mut self, frame: &Frame) -> Vec<u8> {
-        let request = SignatureRequest { core: &self.core, frame, bindings: &self.bindings, link: &mut self.link };
-        let hangup = hangup::of(self.reader.get_ref().as_ref());
-        standard_reply(pipeline::handle(&self.core.approver, &self.connected, request, hangup).await)
+    async fn sign(&mut self, frame: Arc<Frame>) -> Vec<u8> {
+        let (Proxy { approver, origins, .. }, was_admitted) = (&*self.proxy, &mut false);
+        let handler = SignatureHandler { frame, bindings: &self.bindings, origins, link: &mut self.link, was_admitted };
+        let outcome = pipeline::handle(approver, &self.connected, handler, hangup::of(&self.body)).await;
+        let is_refused =
+            |stop: &Stop| matches!(stop.refusal.code, RefusalCode::NotAllowed | RefusalCode::DestinationNotAllowed);
+        if *was_admitted || outcome.as_ref().is_err_and(is_refused) {
+            origins.wrapper.note_key_verdict(self.connected.provenance(), *was_admitted);
+        }
+        standard_reply(outcome)
     }
 
-    async fn manage(&mut self, frame: &Frame) -> Vec<u8> {
-        let request = ManagementRequest { frame, link: &mut self.link };
-        let hangup = hangup::of(self.reader.get_ref().as_ref());
-        standard_reply(pipeline::handle(&self.core.approver, &self.connected, request, hangup).await)
+    async fn manage(&mut self, frame: Arc<Frame>) -> Vec<u8> {
+        let handler = ManagementHandler { frame, arithmetic: &self.proxy.arithmetic, link: &mut self.link };
+        standard_reply(pipeline::handle(&self.proxy.approver, &self.connected, handler, hangup::of(&self.body)).await)
     }
 
     async fn approve(&mut self, json: &[u8]) -> Vec<u8> {
-        let hangup = hangup::of(self.reader.get_ref().as_ref());
-        match pipeline::handle(&self.core.approver, &self.connected, TopicRequest { json }, hangup).await {
+        let hangup = hangup::of(&self.body);
+        match pipeline::handle(&self.proxy.approver, &self.connected, TopicHandler { json }, hangup).await {
             Ok(()) => vec![SUCCESS],
             Err(stop) => self.refuse(&stop.refusal),
         }
@@ -162,42 +176,59 @@ impl Connection {
 
     async fn exec(&mut self, json: &[u8]) -> Vec<u8> {
         self.is_last_reply = true;
-        let hangup = hangup::detached(self.reader.get_ref().as_ref());
-        let mut stream = Stream::new(&mut self.reader, &mut self.writer);
-        let request = CommandRequest { core: &self.core, json, stream: &mut stream };
-        match pipeline::handle(&self.core.approver, &self.connected, request, hangup).await {
+        let Proxy { approver, programs, launcher, command_timeout, .. } = &*self.proxy;
+        let (hangup, has_started) = (hangup::detached(&self.body), &mut false);
+        let handler =
+            CommandHandler { json, programs, launcher, timeout: *command_timeout, body: &mut self.body, has_started };
+        match pipeline::handle(approver, &self.connected, handler, hangup).await {
             Ok(status) => [&[EXIT_STATUS], &status.to_be_bytes()[..]].concat(),
-            Err(Stop { refusal, .. }) if stream.has_started() => {
+            Err(Stop { refusal, .. }) if *has_started => {
                 [&[STREAM_ERROR], format!("{}: {}", refusal.code, refusal.message).as_bytes()].concat()
             }
             Err(stop) => self.refuse(&stop.refusal),
         }
     }
 
-    async fn after_binding(&mut self, frame: Frame, is_valid: bool) -> Vec<u8> {
-        self.is_last_reply = !self.link.bind(frame);
-        let provenance = origin::after_binding(&self.core, &self.peer, &self.bindings).await;
+    /// Whether the binding is sound. If that can't be learned, the connection ends.
+    async fn bind(&mut self, frame: Arc<Frame>) -> bool {
+        let (mut bindings, binding) = (self.bindings.clone(), frame.clone());
+        let checking = async {
+            let check = move || {
+                let is_sound = matches!(Message::classify(binding.body()), Message::Bind(contents) if bindings.bind(contents).is_ok());
+                (bindings, is_sound)
+            };
+            let (bindings, is_sound) = self.proxy.arithmetic.run(check).await?;
+            let before = Provenance::clone(self.connected.provenance());
+            let provenance = self.proxy.origins.extend(before, &bindings, &self.proxy.ledger.policy()).await?;
+            Ok((bindings, provenance, is_sound))
+        };
+        let checked: Result<_, Stop> = tokio::select! {
+            biased;
+            why = self.connected.closed() => Err(why.into()),
+            checked = checking => checked,
+        };
+        self.is_last_reply = checked.is_err() || !self.link.bind(frame);
+        let Ok((bindings, provenance, is_sound)) = checked else { return false };
+        self.bindings = bindings;
         self.connected.set_provenance(provenance);
-        vec![if is_valid { SUCCESS } else { EXTENSION_FAILURE }]
+        is_sound
     }
 
     fn rules(&self) -> Result<Vec<u8>, Refusal> {
         let refusal = |code: RefusalCode, message: &str| Refusal { message: message.to_owned(), ..code.into() };
         let hidden =
             || refusal(RefusalCode::NotAllowed, "The laptop doesn't list its rules. Ask its owner what you may run.");
-        let listing = self.core.ledger.policy().listing().ok_or_else(hidden)?;
+        let too_long =
+            || refusal(RefusalCode::Failed, "The laptop has too many rules to list. Trying again won't help.");
+        let listing = self.proxy.ledger.policy().listing().ok_or_else(hidden)?;
         let body = extension::response(extension::RULES, &serde_json::to_vec(&listing).unwrap_or_default());
-        if body.len() > MAX_FRAME {
-            return Err(refusal(
-                RefusalCode::Failed,
-                "The laptop has too many rules to list. Trying again won't help.",
-            ));
-        }
-        Ok(body)
+        Some(body).filter(|body| body.len() <= MAX_FRAME).ok_or_else(too_long)
     }
 
+    /// The body that refuses one of Lend's extensions.
     fn refuse(&self, refusal: &Refusal) -> Vec<u8> {
-        extension_refusal(refusal, self.wants_reasons)
+        let reasons = serde_json::to_vec(refusal).ok().filter(|_| self.wants_reasons);
+        [vec![EXTENSION_FAILURE], reasons.unwrap_or_default()].concat()
     }
 }
 

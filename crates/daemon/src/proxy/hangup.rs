@@ -7,19 +7,20 @@ use lend_protocol::refusal::RefusalCode;
 use tokio::io::Interest;
 use tokio::net::UnixStream;
 
+use crate::body::Body;
 use crate::stop::Stop;
 
 /// Costs no system call while the requester is silent.
-pub async fn of(stream: &UnixStream) -> Stop {
-    match stream.ready(Interest::READABLE).await {
-        Ok(ready) if !ready.is_read_closed() => detached(stream).await,
+pub async fn of(body: &Body) -> Stop {
+    match body.input.get_ref().ready(Interest::READABLE).await {
+        Ok(ready) if !ready.is_read_closed() => detached(body).await,
         _ => Stop::disconnected(),
     }
 }
 
 /// Watches a copy of the descriptor, which leaves the stream free to be read.
-pub fn detached(stream: &UnixStream) -> impl Future<Output = Stop> + use<> {
-    let copy = stream.as_fd().try_clone_to_owned();
+pub fn detached(body: &Body) -> impl Future<Output = Stop> + use<> {
+    let copy = body.input.get_ref().as_ref().as_fd().try_clone_to_owned();
     async move {
         match wait_for_close(copy).await {
             Ok(()) => Stop::disconnected(),

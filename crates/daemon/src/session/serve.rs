@@ -6,75 +6,135 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lend_platform::ProcessGroup;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::task::TaskTracker;
 
+use super::config::SessionConfig;
 use super::sockets::Sockets;
-use super::{Core, SessionConfig, Wrapper};
-use crate::ledger::Interruption;
-use crate::{Reviewer, StartError, control, proxy};
+use crate::approval::{Approver, Reviewer};
+use crate::control::Control;
+use crate::endpoint::Endpoint;
+use crate::error::StartError;
+use crate::hosts::HostDirectory;
+use crate::lane::Lane;
+use crate::ledger::{Interruption, Ledger};
+use crate::loader::Loader;
+use crate::origins::Origins;
+use crate::process::Launcher;
+use crate::provenance::Provenance;
+use crate::proxy::{self, Proxy};
+use crate::tether::Tether;
+use crate::upstream::Upstream;
+use crate::wrapper::Wrapper;
 
 /// How long the end waits for requesters and watchers to read their last message.
 const FAREWELL: Duration = Duration::from_secs(1);
+/// How often a session with live requests makes sure that it can still be controlled.
+const TETHER_INTERVAL: Duration = Duration::from_millis(250);
+/// Easy to type and hard to misread: no i, l, o or u.
+const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 
-pub(super) async fn run(
+/// Serves until `stop`, and returns the cause if the session had to end itself.
+pub async fn run(
     config: SessionConfig,
     reviewer: Arc<dyn Reviewer>,
     wrapper: Arc<Wrapper>,
-    report_start: oneshot::Sender<Result<PathBuf, StartError>>,
+    report_start: impl FnOnce(PathBuf),
     stop: oneshot::Receiver<()>,
-) {
-    let (core, sockets) = match start(config, reviewer, wrapper).await {
-        Ok(started) => started,
-        Err(error) => return drop(report_start.send(Err(error))),
-    };
-    let _ = report_start.send(Ok(core.socket.clone()));
-
-    let (connections, watchers) = (TaskTracker::new(), TaskTracker::new());
-    tokio::select! {
-        () = proxy::serve(&core, &sockets, &connections) => {}
-        () = control::serve(&core, &sockets.control, &watchers) => {}
-        _ = stop => {}
-    }
-
-    drop(sockets);
-    core.ledger.pause(Interruption::SessionEnded);
-    core.ledger.settled().await;
-    core.ledger.close_history();
-    core.ended.cancel();
-    connections.close();
-    watchers.close();
-    let farewell = tokio::time::timeout(FAREWELL, async { tokio::join!(connections.wait(), watchers.wait()) });
-    let _ = tokio::join!(farewell, ProcessGroup::all_ended());
-}
-
-async fn start(
-    config: SessionConfig,
-    reviewer: Arc<dyn Reviewer>,
-    wrapper: Arc<Wrapper>,
-) -> Result<(Rc<Core>, Sockets), StartError> {
+) -> Result<Option<String>, StartError> {
     lend_platform::harden_daemon();
     if !config.directory.is_dir() {
         return Err(StartError::unusable(&config.directory, "isn't a directory, so commands can't run in it."));
     }
     let lock = lend_platform::watch_lock().await;
-    let sockets = Sockets::open(&config).await?;
-    let core = Core::new(config, sockets.path.clone(), reviewer, lock, wrapper)?;
+    let (sockets, proxy_listener, control_listener) = Sockets::open(&config).await?;
+    let (socket, sockets) = (sockets.path.clone(), Rc::new(sockets));
+    let open_sockets = Rc::downgrade(&sockets);
+    let tether = Tether::new(move || open_sockets.upgrade().map_or(Ok(()), |sockets| sockets.check()));
+    let id = random::<8>()?.map(|byte| char::from(ID_ALPHABET[usize::from(byte % 32)]));
+    let ledger = Ledger::new(config.label.clone(), id.iter().collect(), lock, tether);
+    let upstream = Rc::new(Upstream::new(config.upstream.clone(), random()?, ledger.change_marker()));
+    let control = Rc::new(Control {
+        socket: socket.clone(),
+        ledger: ledger.clone(),
+        loader: Loader::new(config.policy.clone(), config.locations.home.clone(), ledger.clone()),
+        upstream: upstream.clone(),
+        ended: Default::default(),
+        watchers: TaskTracker::new(),
+    });
+    load(&control, config.start_despite_errors).await?;
 
-    if let Err(error) = core.load_policy() {
-        if !core.config.start_despite_errors {
-            return Err(error);
-        }
-        core.policy_error.replace(Some(error.to_string()));
+    let (arrivals, arrived) = mpsc::channel(1);
+    let proxy = Rc::new(Proxy {
+        ledger: ledger.clone(),
+        approver: Approver::new(reviewer, lend_platform::system_device(), config.approval_timeout, socket.clone()),
+        upstream,
+        origins: Origins::new(
+            HostDirectory::new(&config.locations.home, config.known_hosts_files, config.target_names),
+            wrapper,
+        ),
+        arithmetic: Lane::new(1),
+        programs: Default::default(),
+        launcher: Launcher::new(config.directory, config.environment, sockets.directory().to_owned(), arrivals.clone()),
+        command_timeout: config.command_timeout,
+    });
+    let endpoint = Endpoint::open(proxy_listener, Provenance::default(), arrivals);
+    report_start(socket);
+
+    let connections = TaskTracker::new();
+    let cause = tokio::select! {
+        biased;
+        () = control.serve(&control_listener) => None,
+        _ = stop => None,
+        cause = ledger.tether.cut() => Some(cause),
+        () = check_tether_while_busy(&ledger) => None,
+        () = proxy::serve(proxy, arrived, &connections) => None,
+    };
+
+    drop((sockets, endpoint, control_listener));
+    ledger.pause(Interruption::SessionEnded);
+    ledger.settled().await;
+    ledger.set_journal(None, Vec::new());
+    control.ended.cancel();
+    connections.close();
+    control.watchers.close();
+    let farewell = tokio::time::timeout(FAREWELL, async { tokio::join!(connections.wait(), control.watchers.wait()) });
+    let _ = tokio::join!(farewell, ProcessGroup::all_ended());
+    Ok(cause)
+}
+
+async fn load(control: &Control, despite_errors: bool) -> Result<(), StartError> {
+    match control.loader.load().await {
+        Err(error) if despite_errors => *control.loader.loaded.borrow_mut() = Err(error.to_string()),
+        loaded => loaded?,
     }
-    let upstream = core.config.upstream.as_ref();
-    if let Some(upstream) = upstream.filter(|path| path.canonicalize().ok() == core.socket.canonicalize().ok()) {
-        if !core.config.start_despite_errors {
+    let upstream = control.upstream.path.as_ref();
+    if let Some(upstream) = upstream.filter(|path| path.canonicalize().ok() == control.socket.canonicalize().ok()) {
+        if !despite_errors {
             let problem =
                 "is this session's own socket, so it can't be the upstream. Pass --upstream with your real agent.";
             return Err(StartError::unusable(upstream, problem));
         }
-        core.upstream.fail_as_loop();
+        control.upstream.fail_as_loop();
     }
-    Ok((Rc::new(core), sockets))
+    Ok(())
+}
+
+/// An idle session sets no timer: it lends nothing until a request comes, and each of those checks.
+async fn check_tether_while_busy(ledger: &Ledger) {
+    loop {
+        ledger.busy().await;
+        tokio::time::sleep(TETHER_INTERVAL).await;
+        let _ = ledger.tether.check();
+    }
+}
+
+fn random<const N: usize>() -> Result<[u8; N], StartError> {
+    let mut bytes = [0; N];
+    let failed = |error| StartError::Io {
+        action: "get random bytes".to_owned(),
+        cause: std::io::Error::other(format!("{error}")),
+    };
+    getrandom::fill(&mut bytes).map_err(failed)?;
+    Ok(bytes)
 }

@@ -10,11 +10,11 @@ use lend_protocol::text::Text;
 use tempfile::{NamedTempFile, TempDir};
 use tokio::net::UnixListener;
 
-use super::{Placement, SessionConfig};
+use super::config::{Placement, SessionConfig};
 use crate::locations::{LINK_PREFIX, SESSION_PREFIX, SOCKET_NAME, create_private_directory};
 use crate::{SocketFile, StartError, listen};
 
-/// Dropping it removes the files, before it stops listening.
+/// Dropping it removes the files. Do that before their listeners go, or a successor would take them for dead.
 pub struct Sockets {
     _proxy_file: SocketFile,
     control_file: SocketFile,
@@ -22,12 +22,11 @@ pub struct Sockets {
     directory: TempDir,
     _guard: FileGuard,
     pub path: PathBuf,
-    pub proxy: UnixListener,
-    pub control: UnixListener,
 }
 
 impl Sockets {
-    pub async fn open(config: &SessionConfig) -> Result<Self, StartError> {
+    /// With the proxy socket's listener and the control socket's.
+    pub async fn open(config: &SessionConfig) -> Result<(Self, UnixListener, UnixListener), StartError> {
         let locations = &config.locations;
         let (runtime, links) = (&locations.runtime, locations.links());
         locations.prepare_to_find_sessions()?;
@@ -56,7 +55,7 @@ impl Sockets {
         let link = link.map_err(StartError::io("make a link in", &links))?;
         let sockets = [&proxy_file, &control_file].map(|file| (file.path.as_path(), file.inode));
         let guard = FileGuard::start(directory.path(), link.path(), sockets).map_err(StartError::io("guard", &path))?;
-        Ok(Self { _proxy_file: proxy_file, control_file, link, directory, _guard: guard, path, proxy, control })
+        Ok((Self { _proxy_file: proxy_file, control_file, link, directory, _guard: guard, path }, proxy, control))
     }
 
     /// Private to this session, and removed with all that it holds.

@@ -1,30 +1,24 @@
-use std::io::ErrorKind;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use lend_protocol::frame::{Frame, FrameError, FrameReader};
+use lend_protocol::frame::Frame;
 use lend_protocol::message::{FAILURE, IDENTITIES_ANSWER, REQUEST_IDENTITIES};
 use lend_protocol::ssh::{Fingerprint, MAX_BINDINGS, MAX_CHAIN_BYTES, PublicKey, identities_answer, parse_identities};
 use lend_protocol::wire::Malformed;
-use tokio::io::AsyncWriteExt;
-use tokio::net::UnixStream;
-use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 
-use super::Upstream;
+use super::agent::Upstream;
+use super::wire::Wire;
+use crate::approval::Approved;
+use crate::request::Subject;
 use crate::stop::Stop;
 
 /// One proxy connection's own connection to the upstream, opened when first needed.
+/// It sends bindings, a request for the listing, and what is approved. It takes no other frame.
 pub struct Link {
     upstream: Rc<Upstream>,
     /// Taken out during an exchange, so that a cancelled one can't leave its reply for the next.
     wire: Option<Wire>,
-    bindings: Vec<Frame>,
-}
-
-pub(super) struct Wire {
-    reader: FrameReader<OwnedReadHalf>,
-    writer: OwnedWriteHalf,
-    pub peer_pid: Option<i32>,
-    bindings_heard: usize,
+    bindings: Vec<Arc<Frame>>,
 }
 
 impl Link {
@@ -34,7 +28,7 @@ impl Link {
 
     /// Keeps a binding for the upstream, even one that Lend couldn't check: an agent that never heard
     /// of it would take the connection for a local one. False when there are too many to keep.
-    pub fn bind(&mut self, binding: Frame) -> bool {
+    pub fn bind(&mut self, binding: Arc<Frame>) -> bool {
         let bytes: usize = self.bindings.iter().chain([&binding]).map(|frame| frame.body().len()).sum();
         let has_room = self.bindings.len() < 2 * MAX_BINDINGS && bytes <= 2 * MAX_CHAIN_BYTES;
         if has_room {
@@ -43,14 +37,23 @@ impl Link {
         has_room
     }
 
-    /// Sends a request at most once, after any bindings that this upstream connection hasn't had.
-    pub async fn exchange(&mut self, request: &Frame) -> Result<Frame, Stop> {
+    pub async fn send<S: Subject + AsRef<Frame>>(&mut self, approved: &Approved<'_, S>) -> Result<Frame, Stop> {
+        self.exchange(approved.subject.as_ref(), approved.docket.commit()).await
+    }
+
+    /// Sends a request at most once, after any bindings that this upstream connection hasn't had, and `last_step`.
+    async fn exchange(
+        &mut self,
+        request: &Frame,
+        last_step: impl Future<Output = Result<(), Stop>>,
+    ) -> Result<Frame, Stop> {
         let upstream = &*self.upstream;
-        let _under_way = UnderWay::begin(upstream);
+        let _under_way = upstream.under_way.clone();
         let mut wire = match self.wire.take().filter(Wire::is_idle) {
             Some(wire) => wire,
             None => upstream.open_checked().await?,
         };
+        let _connected = upstream.connected.clone();
         // A locked agent fails a binding. It must hear it again, or once unlocked it would see a local client.
         for binding in self.bindings.iter().skip(wire.bindings_heard) {
             let reply = wire.exchange(binding).await.map_err(|problem| upstream.fail(problem))?;
@@ -60,6 +63,7 @@ impl Link {
             }
             wire.bindings_heard += 1;
         }
+        last_step.await?;
         let reply = wire.exchange(request).await.map_err(|problem| upstream.fail(problem));
         upstream.refuse_known_loop(&wire)?;
         let reply = reply?;
@@ -78,7 +82,7 @@ impl Link {
         if self.upstream.path.is_none() {
             return Ok(vec![IDENTITIES_ANSWER, 0, 0, 0, 0]);
         }
-        let reply = self.exchange(&Frame::from_body(&[REQUEST_IDENTITIES])).await?;
+        let reply = self.exchange(&Frame::from_body(&[REQUEST_IDENTITIES]), async { Ok(()) }).await?;
         if reply.body() == [FAILURE] {
             return Err(self.upstream.fail("declined to list its keys"));
         }
@@ -98,50 +102,5 @@ impl Link {
             self.list(|_| false).await?;
         }
         Ok(self.upstream.listed.borrow().contains(key))
-    }
-}
-
-impl Wire {
-    pub async fn open(upstream: &Upstream) -> Result<Self, Stop> {
-        let path = upstream.path.as_ref().ok_or_else(|| upstream.fail("is missing"))?;
-        let stream = UnixStream::connect(path).await;
-        let stream = stream.map_err(|error| upstream.fail(format_args!("can't be reached: {error}")))?;
-        let peer_pid = lend_platform::peer(&stream).ok().and_then(|peer| peer.pid);
-        let (reader, writer) = stream.into_split();
-        Ok(Self { reader: FrameReader::new(reader), writer, peer_pid, bindings_heard: 0 })
-    }
-
-    /// The error completes "the upstream agent …".
-    pub async fn exchange(&mut self, request: &Frame) -> Result<Frame, String> {
-        let reply = match self.writer.write_all(request.encoded()).await {
-            Ok(()) => self.reader.next().await,
-            Err(error) => Err(FrameError::Io(error)),
-        };
-        match reply {
-            Ok(Some(reply)) => Ok(reply),
-            Ok(None) | Err(FrameError::Io(_)) => Err("closed the connection without a reply".to_owned()),
-            Err(error) => Err(format!("sent a malformed reply: {error}")),
-        }
-    }
-
-    /// False once the agent has gone, or has sent something that nobody asked for.
-    fn is_idle(&self) -> bool {
-        let unasked = self.reader.get_ref().try_read(&mut [0]);
-        !self.reader.has_buffered() && unasked.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
-    }
-}
-
-struct UnderWay<'a>(&'a Upstream);
-
-impl<'a> UnderWay<'a> {
-    fn begin(upstream: &'a Upstream) -> Self {
-        upstream.exchanges_under_way.update(|count| count + 1);
-        Self(upstream)
-    }
-}
-
-impl Drop for UnderWay<'_> {
-    fn drop(&mut self) {
-        self.0.exchanges_under_way.update(|count| count - 1);
     }
 }

@@ -90,13 +90,10 @@ impl Bindings {
         self.chain.first().map(|first| &first.host)
     }
 
-    pub fn origin(&self) -> Option<&HostKey> {
-        self.chain.first().filter(|first| first.is_forwarding).map(|first| &first.host)
-    }
-
-    /// Forwarding hosts after the origin. They are only its claim: it may replay or leave out any.
-    pub fn later_hops(&self) -> Vec<&HostKey> {
-        self.chain.iter().skip(1).filter(|hop| hop.is_forwarding).map(|hop| &hop.host).collect()
+    /// Where the binding just taken forwards to. Any host but the first is only a claim: the origin may replay
+    /// a binding, or leave one out.
+    pub fn latest_forwarding_host(&self) -> Option<&HostKey> {
+        self.chain.last().filter(|last| last.is_forwarding && !self.failed).map(|last| &last.host)
     }
 
     pub fn destination(&self, login: &Login) -> Result<&HostKey, Unproven> {

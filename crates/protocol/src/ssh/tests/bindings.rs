@@ -23,11 +23,11 @@ fn destination(chain: &Bindings, session_id: &[u8], host: Option<&Pair>) -> Resu
 
 #[track_caller]
 fn assert_spoils(mut chain: Bindings, binding: &[u8], cause: &str) {
-    let origin = chain.origin().cloned();
+    let first = chain.first_host().cloned();
     let error = chain.bind(binding).unwrap_err().to_string();
     assert!(error.contains(cause), "{error}");
     assert!(chain.bind(&Pair::ed25519(8).binding(b"later", false)).is_err());
-    assert!(chain.has_failed() && chain.origin() == origin.as_ref());
+    assert!(chain.has_failed() && chain.first_host() == first.as_ref() && chain.latest_forwarding_host().is_none());
     assert_eq!(destination(&chain, b"later", None), Err(Unproven::BindingFailed));
 }
 
@@ -41,7 +41,7 @@ fn each_type_of_host_key_and_authority_is_checked() {
             (&other, certificate(&other, &key, FOR_HOST)),
         ] {
             let bound = chain(&[host.binding_as(&blob, b"session", true)]);
-            assert_eq!(bound.origin().map(HostKey::fingerprint), Some(named(host)), "{}", key.name);
+            assert_eq!(bound.latest_forwarding_host().map(HostKey::fingerprint), Some(named(host)), "{}", key.name);
         }
         let for_another = Writer::new().bytes(strings([key.blob(), b"session".into(), key.sign(b"other")])).byte(1);
         assert_spoils(Bindings::default(), &for_another.finish(), "did not sign");
@@ -57,18 +57,16 @@ fn an_rsa_signature_may_lack_its_leading_zero() {
         panic!("this session id was chosen because its signature starts with a zero");
     };
     let fields = strings([host.blob(), session_id.into(), strings([&b"rsa-sha2-512"[..], value])]);
-    assert!(chain(&[[fields, vec![1]].concat()]).origin().is_some());
+    assert!(chain(&[[fields, vec![1]].concat()]).latest_forwarding_host().is_some());
 }
 
 #[test]
-fn the_origin_is_the_first_host_if_it_forwards() {
+fn only_a_forwarding_binding_names_a_hop() {
     let [a, b, c] = [1, 2, 3].map(Pair::ed25519);
-    let hops = chain(&[a.binding(b"1", true), b.binding(b"2", true), c.binding(b"3", false)]);
-    assert_eq!(hops.origin().map(HostKey::fingerprint), Some(named(&a)));
-    assert_eq!(hops.later_hops().into_iter().map(HostKey::fingerprint).collect::<Vec<_>>(), [named(&b)]);
-
-    let direct = chain(&[a.binding(b"1", false)]);
-    assert_eq!((direct.origin(), direct.first_host().map(HostKey::fingerprint)), (None, Some(named(&a))));
+    let bindings = [a.binding(b"1", true), b.binding(b"2", true), c.binding(b"3", false)];
+    let hops = [1, 2, 3].map(|count| chain(&bindings[..count]).latest_forwarding_host().map(HostKey::fingerprint));
+    assert_eq!(hops, [Some(named(&a)), Some(named(&b)), None]);
+    assert_eq!(chain(&bindings).first_host().map(HostKey::fingerprint), Some(named(&a)));
 }
 
 #[test]
@@ -121,7 +119,7 @@ fn a_chain_may_be_64_kib_and_no_more() {
     };
     let first = padded(b"1", 40_000);
     let room = 65_536 - first.len() - padded(b"2", 0).len();
-    assert_eq!(chain(&[first.clone(), padded(b"2", room)]).later_hops().len(), 1);
+    assert!(!chain(&[first.clone(), padded(b"2", room)]).has_failed());
     assert_spoils(chain(&[first]), &padded(b"2", room + 1), "too large");
 }
 
@@ -147,6 +145,6 @@ proptest! {
     fn a_damaged_binding_gives_no_origin(binding in damaged(certified_binding())) {
         let mut chain = Bindings::default();
         let _ = chain.bind(&binding);
-        prop_assert!(chain.origin().is_none());
+        prop_assert!(chain.latest_forwarding_host().is_none());
     }
 }

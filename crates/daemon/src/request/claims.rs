@@ -4,7 +4,7 @@ use lend_protocol::extension::Caller;
 use lend_protocol::prompt::FactStyle;
 use lend_protocol::text::Text;
 
-use super::Page;
+use super::page::Page;
 
 fn given(text: &Option<String>) -> Option<&str> {
     text.as_deref().filter(|text| !text.is_empty())

@@ -1,0 +1,117 @@
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use lend_policy::Policy;
+use lend_protocol::extension::{self, ExecRequest, MAX_STREAM_DATA};
+use lend_protocol::frame::FrameWriter;
+use lend_protocol::message::{STDERR, STDOUT, STREAM_START};
+use lend_protocol::record::Record;
+use lend_protocol::refusal::RefusalCode;
+use tokio::net::unix::OwnedWriteHalf;
+use tokio::time::{Instant, timeout_at};
+
+use super::programs::{Programs, path_to_run};
+use crate::approval::Approved;
+use crate::body::{self, Body};
+use crate::pipeline::Handler;
+use crate::process::{Event, Launcher, Output, not_started};
+use crate::redact::Redactor;
+use crate::request::{Command, duration};
+use crate::secrets::{self, SecretValue};
+use crate::stop::Stop;
+
+pub struct CommandHandler<'a> {
+    pub json: &'a [u8],
+    pub programs: &'a Programs,
+    pub launcher: &'a Launcher,
+    pub timeout: Duration,
+    pub body: &'a mut Body,
+    /// Set once the requester has been told that its command runs.
+    pub has_started: &'a mut bool,
+}
+
+impl Handler for CommandHandler<'_> {
+    type Subject = Command;
+    /// The exit status.
+    type Reply = u32;
+
+    async fn read(&mut self, policy: &Arc<Policy>) -> Result<Command, Stop> {
+        let asked = ExecRequest::parse(self.json)?;
+        let found = self.programs.find(&asked.args[0], policy, self.launcher).await?;
+        Ok(Command { asked, found, directory: self.launcher.directory.clone() })
+    }
+
+    async fn act(&mut self, approved: Approved<'_, Command>) -> Result<u32, Stop> {
+        let deadline = Instant::now() + self.timeout;
+        let secrets = secrets::read_all(self.launcher, &approved, &approved.grant().secrets, deadline).await?;
+        timeout_at(deadline, self.run(&approved, secrets)).await.unwrap_or_else(|_| {
+            let limit = duration(self.timeout);
+            Err(Stop::new(RefusalCode::Expired, format!("it ran past the command timeout of {limit}")).advising(format!(
+                "The command timed out after {limit}, the laptop's limit. Trying again helps only if it can be quicker."
+            )))
+        })
+    }
+
+    fn stamp(status: &u32, record: &mut Record) {
+        record.exit_code = Some(*status);
+    }
+}
+
+impl CommandHandler<'_> {
+    async fn run(&mut self, approved: &Approved<'_, Command>, secrets: Vec<(&str, SecretValue)>) -> Result<u32, Stop> {
+        let grant = approved.grant();
+        let (program, argv0) = (grant.program.clone(), grant.argv0.clone());
+        let variables = grant.environment.apply(&self.launcher.environment);
+        let (mut command, launch) = self.launcher.prepare(approved, variables, || path_to_run(program, argv0)).await?;
+        command.arg0(&grant.argv0).args(&grant.arguments);
+        command.envs(secrets.iter().map(|(name, value)| (name, OsStr::from_bytes(value.expose()))));
+        command.stdin(if grant.takes_stdin { Stdio::piped() } else { Stdio::null() });
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        approved.docket.commit().await?;
+        let group = launch.start(command).await;
+        let mut group = group.map_err(|error| not_started(format!("the program couldn't be started: {error}")))?;
+        let redactor = grant.redact.then(|| Redactor::new(secrets.iter().map(|(name, value)| (*name, value.expose()))));
+        drop(secrets);
+
+        *self.has_started = true;
+        let Body { input, output } = self.body;
+        // The limit on running commands bounds these frames, so a flood of requests can't starve them.
+        input.set_budget(None);
+        output.queue(&[&extension::response(extension::EXEC, &[STREAM_START])]);
+        body::flush(output).await?;
+        let stdin = group.stdin.take();
+        tokio::select! {
+            stop = body::feed(input, stdin) => Err(stop),
+            status = drain(Output::new(&mut group), output, redactor) => status,
+        }
+    }
+}
+
+async fn drain(
+    mut from: Output<'_>,
+    to: &mut FrameWriter<OwnedWriteHalf>,
+    redactor: Option<Redactor>,
+) -> Result<u32, Stop> {
+    let mut channels = [(STDOUT, redactor.clone()), (STDERR, redactor)];
+    let mut buffer = vec![0; 2 * MAX_STREAM_DATA];
+    let status = loop {
+        let event = from.next(&mut buffer).await;
+        match event.map_err(|error| Stop::new(RefusalCode::Failed, format!("its output couldn't be read: {error}")))? {
+            Event::Exit(status) => break status,
+            Event::Data(channel, count) => match &mut channels[channel as usize] {
+                (kind, None) => to.queue_stream(*kind, &buffer[..count]),
+                (kind, Some(redactor)) => redactor.push(&buffer[..count], &mut |piece| to.queue_stream(*kind, piece)),
+            },
+        }
+        body::flush(to).await?;
+    };
+    for (kind, redactor) in &mut channels {
+        redactor.iter_mut().for_each(|redactor| redactor.finish(&mut |piece| to.queue_stream(*kind, piece)));
+    }
+    body::flush(to).await?;
+    Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)).cast_unsigned())
+}

@@ -1,0 +1,60 @@
+use std::sync::Arc;
+
+use lend_policy::Policy;
+use lend_protocol::frame::Frame;
+use lend_protocol::message::{FAILURE, SUCCESS};
+use lend_protocol::refusal::RefusalCode;
+use lend_protocol::ssh::Management;
+use lend_protocol::wire::Malformed;
+
+use crate::approval::Approved;
+use crate::lane::Lane;
+use crate::ledger::Ledger;
+use crate::pipeline::Handler;
+use crate::request::{Admitted, Change};
+use crate::stop::Stop;
+use crate::upstream::Link;
+
+pub struct ManagementHandler<'a> {
+    pub frame: Arc<Frame>,
+    pub arithmetic: &'a Lane,
+    pub link: &'a mut Link,
+}
+
+impl Handler for ManagementHandler<'_> {
+    type Subject = Change;
+    type Reply = Frame;
+
+    async fn read(&mut self, _: &Arc<Policy>) -> Result<Change, Stop> {
+        Ok(Change { asked: Management::outline(self.frame.body())?, frame: self.frame.clone() })
+    }
+
+    async fn confirm(&mut self, admitted: &Admitted<Change>) -> Result<(), Stop> {
+        let frame = admitted.subject.frame.clone();
+        self.arithmetic.run(move || Management::parse(frame.body())).await??;
+        Ok(())
+    }
+
+    async fn act(&mut self, approved: Approved<'_, Change>) -> Result<Frame, Stop> {
+        let mut leases = EndLeases(Some(&approved.docket.ledger));
+        let reply = self.link.send(&approved).await?;
+        match reply.body() {
+            [SUCCESS] => Ok(reply),
+            [FAILURE] => {
+                leases.0 = None;
+                Err(Stop::new(RefusalCode::Upstream, "the upstream agent declined"))
+            }
+            _ => Err(self.link.reject_reply(Malformed("it is neither success nor failure"))),
+        }
+    }
+}
+
+/// A change that was sent may have happened, even if the requester leaves before the reply. So leases
+/// end unless the upstream says that it failed.
+struct EndLeases<'a>(Option<&'a Ledger>);
+
+impl Drop for EndLeases<'_> {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(Ledger::clear_leases);
+    }
+}

@@ -1,0 +1,13 @@
+//! For each kind of request: how it is read, and how it is carried out.
+
+mod command;
+mod management;
+mod programs;
+mod signature;
+mod topic;
+
+pub use command::CommandHandler;
+pub use management::ManagementHandler;
+pub use programs::Programs;
+pub use signature::SignatureHandler;
+pub use topic::TopicHandler;

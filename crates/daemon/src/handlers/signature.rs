@@ -1,0 +1,59 @@
+use std::sync::Arc;
+
+use lend_policy::Policy;
+use lend_protocol::frame::Frame;
+use lend_protocol::message::FAILURE;
+use lend_protocol::refusal::RefusalCode;
+use lend_protocol::ssh::{Bindings, Payload, SignRequest, check_signature_reply};
+
+use crate::approval::Approved;
+use crate::origins::Origins;
+use crate::pipeline::Handler;
+use crate::request::{Admitted, Signature};
+use crate::stop::Stop;
+use crate::upstream::Link;
+
+pub struct SignatureHandler<'a> {
+    pub frame: Arc<Frame>,
+    pub bindings: &'a Bindings,
+    pub origins: &'a Origins,
+    pub link: &'a mut Link,
+    /// Set once the policy has admitted the request.
+    pub was_admitted: &'a mut bool,
+}
+
+impl Handler for SignatureHandler<'_> {
+    type Subject = Signature;
+    type Reply = Frame;
+
+    async fn read(&mut self, policy: &Arc<Policy>) -> Result<Signature, Stop> {
+        let asked = SignRequest::parse(self.frame.body())?;
+        let destination = match &asked.payload {
+            Payload::Login(login) => Some(match self.bindings.destination(login) {
+                Ok(key) => Ok(self.origins.identify(key, policy).await?),
+                Err(unproven) => Err(unproven),
+            }),
+            _ => None,
+        };
+        Ok(Signature { frame: self.frame.clone(), asked, destination })
+    }
+
+    async fn confirm(&mut self, admitted: &Admitted<Signature>) -> Result<(), Stop> {
+        *self.was_admitted = true;
+        // An agent takes other encodings of a key, whose fingerprints would miss that key's rule.
+        let key = &admitted.subject.asked.key.fingerprint;
+        if admitted.permit().terms().rule.is_none() && !self.link.has_listed(key).await? {
+            return Err(Stop::new(RefusalCode::NotAllowed, "the key has no rule, and the upstream doesn't list it"));
+        }
+        Ok(())
+    }
+
+    async fn act(&mut self, approved: Approved<'_, Signature>) -> Result<Frame, Stop> {
+        let reply = self.link.send(&approved).await?;
+        if reply.body() == [FAILURE] {
+            return Err(Stop::new(RefusalCode::Upstream, "the upstream agent declined to sign"));
+        }
+        check_signature_reply(reply.body()).map_err(|error| self.link.reject_reply(error))?;
+        Ok(reply)
+    }
+}

@@ -1,0 +1,177 @@
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use lend_platform::LockState;
+use lend_policy::Policy;
+use lend_protocol::record::Record;
+use tokio::sync::watch;
+
+use super::cancel::Interruption;
+use super::history::History;
+use super::leases::Leases;
+use super::live::Live;
+use super::quota::Quotas;
+use crate::journal::Journal;
+use crate::request::Offer;
+use crate::stop::Stop;
+use crate::tether::Tether;
+
+pub struct Ledger {
+    pub label: String,
+    pub id: String,
+    pub tether: Tether,
+    books: RefCell<Books>,
+    pub(super) lock: watch::Receiver<LockState>,
+    /// Marked at each change, for whoever watches.
+    pub(super) changes: watch::Sender<()>,
+}
+
+#[derive(Default)]
+pub(super) struct Books {
+    pub policy: Arc<Policy>,
+    pub paused: bool,
+    last_number: u64,
+    pub connections: BTreeMap<u64, Live>,
+    pub requests: BTreeMap<u64, Live>,
+    pub leases: Leases,
+    pub quotas: Quotas,
+    pub history: History,
+}
+
+impl Books {
+    pub fn next_number(&mut self) -> u64 {
+        self.last_number += 1;
+        self.last_number
+    }
+}
+
+impl Ledger {
+    pub fn new(label: String, id: String, lock: watch::Receiver<LockState>, tether: Tether) -> Rc<Self> {
+        let books = RefCell::new(Books { policy: Arc::new(Policy::deny_all()), ..Books::default() });
+        Rc::new(Self { label, id, tether, books, lock, changes: watch::Sender::new(()) })
+    }
+
+    pub fn policy(&self) -> Arc<Policy> {
+        self.books.borrow().policy.clone()
+    }
+
+    pub fn journal(&self) -> Option<Rc<Journal>> {
+        self.books.borrow().history.journal()
+    }
+
+    pub fn lock_state(&self) -> LockState {
+        // A watcher that has gone can't report the next lock.
+        let state = *self.lock.borrow();
+        LockState { tracking: state.tracking && self.lock.has_changed().is_ok(), ..state }
+    }
+
+    /// For changes that happen outside the ledger and show in status.
+    pub fn change_marker(&self) -> impl Fn() + Send + Sync + use<> {
+        let changes = self.changes.clone();
+        move || changes.send_replace(())
+    }
+
+    /// Puts a policy in force. Counts stay; leases, and requests that haven't acted yet, belonged to the old one.
+    pub fn adopt_policy(&self, policy: Policy) {
+        self.update(|books| {
+            books.policy = Arc::new(policy);
+            books.leases.clear();
+            let uncommitted = books.requests.values().filter(|live| !live.is_committed);
+            uncommitted.for_each(|live| live.cancel.set(Interruption::Reloaded));
+        });
+    }
+
+    /// Hands the journal before it what that still lacks, and lets it go.
+    pub fn set_journal(&self, journal: Option<Rc<Journal>>, earlier: Vec<Record>) {
+        self.update(|books| books.history.set_journal(journal, earlier));
+    }
+
+    pub fn pause(&self, why: Interruption) {
+        self.update(|books| {
+            books.paused = true;
+            books.leases.clear();
+            books.connections.values().chain(books.requests.values()).for_each(|live| live.cancel.set(why));
+        });
+    }
+
+    pub fn resume(&self) {
+        self.update(|books| books.paused = false);
+    }
+
+    /// Cancels a request, or a connection with its request. False if nothing live has the ID.
+    pub fn revoke(&self, id: &str) -> bool {
+        self.update(|books| {
+            let is_named = |(number, live): &(&u64, &Live)| {
+                live.connection.iter().chain([*number]).any(|number| self.id_of(*number) == id)
+            };
+            let named = books.connections.iter().chain(&books.requests).filter(is_named);
+            let is_live = named.map(|(_, live)| live.cancel.set(Interruption::Revoked)).count() > 0;
+            if is_live {
+                books.leases.clear();
+            }
+            is_live
+        })
+    }
+
+    pub fn spend_lease(&self, offer: &Offer) -> bool {
+        self.update(|books| books.leases.spend(offer))
+    }
+
+    pub fn grant_lease(&self, offer: Offer, answered_under: LockState) -> bool {
+        self.update(|books| {
+            let id = self.id_of(books.next_number());
+            books.leases.grant(id, offer, answered_under, self.lock_state())
+        })
+    }
+
+    pub fn clear_leases(&self) {
+        self.update(|books| books.leases.clear());
+    }
+
+    /// False if no lease has the ID.
+    pub fn clear_lease(&self, id: &str) -> bool {
+        self.update(|books| books.leases.remove(id))
+    }
+
+    /// Waits until each cancelled request has been stopped and recorded.
+    pub async fn settled(&self) {
+        self.wait_until(|books| books.requests.values().all(|live| live.cancel.get().is_none())).await;
+    }
+
+    /// Waits until some request is live.
+    pub async fn busy(&self) {
+        self.wait_until(|books| !books.requests.is_empty()).await;
+    }
+
+    pub(super) fn id_of(&self, number: u64) -> String {
+        format!("{}-{number}", self.id)
+    }
+
+    pub(super) fn record(&self, number: u64, live: &Live, stop: Option<&Stop>) -> Record {
+        let mut record = Record::new(self.id_of(number), live.kind, live.state, live.started);
+        record.connection = live.connection.map(|number| self.id_of(number));
+        record.session.clone_from(&self.label);
+        record.session_id.clone_from(&self.id);
+        live.stamp(stop, &mut record);
+        record
+    }
+
+    /// Every use of the books ends stale leases first, so none depends on a timer or on being told in time.
+    pub(super) fn read<T>(&self, look: impl FnOnce(&mut Books) -> T) -> T {
+        let mut books = self.books.borrow_mut();
+        books.leases.prune(|| (lend_platform::elapsed_with_sleep(), self.lock_state()));
+        look(&mut books)
+    }
+
+    pub(super) fn update<T>(&self, change: impl FnOnce(&mut Books) -> T) -> T {
+        let result = self.read(change);
+        self.changes.send_replace(());
+        result
+    }
+
+    pub(super) async fn wait_until(&self, holds: impl Fn(&Books) -> bool) {
+        let _ = self.changes.subscribe().wait_for(|()| holds(&self.books.borrow())).await;
+    }
+}

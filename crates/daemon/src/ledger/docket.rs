@@ -1,0 +1,181 @@
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use lend_protocol::prompt::Description;
+use lend_protocol::record::{AllowedBy, Kind, Record, State};
+use lend_protocol::refusal::RefusalCode;
+use tokio::time::Instant;
+
+use super::books::{Books, Ledger};
+use super::cancel::Cancel;
+use super::live::Live;
+use crate::request::{QuotaRule, View};
+use crate::stop::Stop;
+
+const MAX_WAITING: usize = 256;
+const MAX_RUNNING_COMMANDS: usize = 64;
+/// A client may close its sending half and still read, so work that needs nobody gets a moment to finish.
+const HALF_CLOSE_GRACE: Duration = Duration::from_secs(1);
+/// Nobody saw a prompt that went sooner than this. Prompts take turns, so at most 300 a minute last longer.
+const GLIMPSE: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy)]
+enum Prompted {
+    Never,
+    Since(Instant),
+    Answered,
+}
+
+/// A request's hold on its entry in the ledger. However the request ends, this makes its one record.
+pub struct Docket {
+    pub ledger: Rc<Ledger>,
+    number: u64,
+    kind: Kind,
+    cancel: Rc<Cancel>,
+    began: Instant,
+    prompted: Cell<Prompted>,
+}
+
+impl Docket {
+    pub(super) fn open(ledger: Rc<Ledger>, live: Live) -> Self {
+        let (kind, cancel) = (live.kind, live.cancel.clone());
+        let number = ledger.update(|books| {
+            let number = books.next_number();
+            books.requests.insert(number, live);
+            number
+        });
+        Self { ledger, number, kind, cancel, began: Instant::now(), prompted: Cell::new(Prompted::Never) }
+    }
+
+    pub fn id(&self) -> String {
+        self.ledger.id_of(self.number)
+    }
+
+    pub fn description(&self) -> Description {
+        self.ledger.read(|books| self.ledger.describe(books, &books.requests[&self.number], false))
+    }
+
+    pub fn show(&self, request: Rc<dyn View>) {
+        self.change(|live| live.request = Some(request));
+    }
+
+    pub fn set_state(&self, state: State) {
+        self.change(|live| live.state = state);
+    }
+
+    /// What couldn't go ahead, for lack of room or of quota, isn't put to the person.
+    pub fn reserve(&self, quota: Option<QuotaRule>) -> Result<(), Stop> {
+        self.check_room_to_run()?;
+        let reserved = quota.map(|rule| self.ledger.read(|books| books.quotas.reserve(rule))).transpose()?;
+        self.change(|live| live.reserved = reserved);
+        Ok(())
+    }
+
+    pub fn enqueue(&self) -> Result<(), Stop> {
+        self.check_room(MAX_WAITING, "requests were already waiting", |live| live.state.is_waiting())?;
+        self.set_state(State::Queued);
+        Ok(())
+    }
+
+    pub fn begin_prompt(&self) {
+        self.prompted.set(Prompted::Since(Instant::now()));
+        self.set_state(State::Prompting);
+    }
+
+    pub fn end_prompt(&self, was_answered: bool) {
+        self.prompted.set(if was_answered { Prompted::Answered } else { Prompted::Never });
+    }
+
+    /// Moves an approved request on to its work.
+    pub fn start(&self, allowed_by: AllowedBy) -> Result<(), Stop> {
+        self.change(|live| live.allowed_by = Some(allowed_by));
+        self.check_room_to_run()?;
+        self.set_state(State::Running);
+        Ok(())
+    }
+
+    /// Lets a pause that has arrived go first, and insists that the next one could arrive.
+    pub async fn give_way(&self) -> Result<(), Stop> {
+        self.ledger.tether.give_way().await?;
+        self.ledger.tether.check()
+    }
+
+    /// The last step before what can't be undone. A reload no longer cancels the request, and its quota is spent.
+    pub async fn commit(&self) -> Result<(), Stop> {
+        self.give_way().await?;
+        self.change(|live| (live.state, live.is_committed) = (State::Running, true));
+        Ok(())
+    }
+
+    pub async fn cancelled(&self) -> Stop {
+        self.cancel.wait().await.into()
+    }
+
+    /// Finishes when the end of the requester's input should end this request.
+    pub async fn abandoned(&self, hangup: impl Future<Output = Stop>) -> Stop {
+        let stop = hangup.await;
+        if self.kind != Kind::Command {
+            let needs_person = self.ledger.wait_until(|books| books.requests[&self.number].state.is_waiting());
+            let _ = tokio::time::timeout(HALF_CLOSE_GRACE, needs_person).await;
+        }
+        stop
+    }
+
+    /// Settles the quota and makes the record, to which `stamp` adds what the reply said. Only the first call counts.
+    pub fn finish(&self, stop: Option<&Stop>, stamp: impl FnOnce(&mut Record)) {
+        let flood_ends = self.ledger.update(|books| {
+            let live = books.requests.remove(&self.number)?;
+            if let Some(key) = live.reserved {
+                let upstream_failed = stop.is_some_and(|stop| stop.refusal.code == RefusalCode::Upstream);
+                books.quotas.settle(key, live.is_committed && !upstream_failed);
+            }
+            let mut record = self.ledger.record(self.number, &live, stop);
+            stamp(&mut record);
+            record.state = stop.map_or(State::Completed, Stop::state);
+            record.finished = Some(Timestamp::now());
+            record.duration = Some(u64::try_from(self.began.elapsed().as_nanos()).unwrap_or(u64::MAX));
+            record.args.take_if(|_| !books.policy.history().log_arguments);
+            let went_unseen = match self.prompted.get() {
+                Prompted::Never => live.allowed_by.is_none(),
+                Prompted::Since(shown) => shown.elapsed() < GLIMPSE,
+                Prompted::Answered => false,
+            };
+            books.history.add(record, went_unseen)
+        });
+        if let Some(deadline) = flood_ends {
+            let ledger = self.ledger.clone();
+            tokio::task::spawn_local(async move {
+                tokio::time::sleep_until(deadline).await;
+                ledger.update(|books| books.history.end_window_if_due());
+            });
+        }
+    }
+
+    fn check_room_to_run(&self) -> Result<(), Stop> {
+        let is_running =
+            |live: &Live| live.kind == self.kind && matches!(live.state, State::Credentials | State::Running);
+        match self.kind {
+            Kind::Command => self.check_room(MAX_RUNNING_COMMANDS, "commands were already running", is_running),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_room(&self, limit: usize, others: &str, counts: impl Fn(&Live) -> bool) -> Result<(), Stop> {
+        let count = self.ledger.read(|books: &mut Books| books.requests.values().filter(|live| counts(live)).count());
+        if count < limit { Ok(()) } else { Err(Stop::new(RefusalCode::Busy, format!("{limit} {others}"))) }
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Live)) {
+        self.ledger.update(|books| books.requests.get_mut(&self.number).map(change));
+    }
+}
+
+impl Drop for Docket {
+    fn drop(&mut self) {
+        if self.ledger.read(|books| books.requests.contains_key(&self.number)) {
+            self.finish(Some(&Stop::new(RefusalCode::Failed, "it was dropped before its end")), |_| {});
+        }
+    }
+}

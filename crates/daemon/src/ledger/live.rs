@@ -1,0 +1,56 @@
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use lend_protocol::record::{AllowedBy, Kind, Record, State};
+use lend_protocol::ssh::Fingerprint;
+
+use super::cancel::Cancel;
+use crate::provenance::Provenance;
+use crate::request::View;
+use crate::stop::Stop;
+
+/// A connection or request that hasn't ended.
+pub struct Live {
+    pub kind: Kind,
+    pub state: State,
+    pub started: Timestamp,
+    pub provenance: Rc<Provenance>,
+    pub cancel: Rc<Cancel>,
+    /// The number of a request's connection.
+    pub connection: Option<u64>,
+    /// Set once the request has been read.
+    pub request: Option<Rc<dyn View>>,
+    pub reserved: Option<Fingerprint>,
+    pub allowed_by: Option<AllowedBy>,
+    /// Its program has started, or its bytes are on their way.
+    pub is_committed: bool,
+}
+
+impl Live {
+    pub fn new(kind: Kind, state: State, provenance: Rc<Provenance>) -> Self {
+        Self {
+            kind,
+            state,
+            started: Timestamp::now(),
+            provenance,
+            cancel: Rc::default(),
+            connection: None,
+            request: None,
+            reserved: None,
+            allowed_by: None,
+            is_committed: false,
+        }
+    }
+
+    /// Adds what is known so far to a blank record, with the `stop` that ended it.
+    pub fn stamp(&self, stop: Option<&Stop>, record: &mut Record) {
+        record.allowed_by = self.allowed_by;
+        record.refusal = stop.map(|stop| stop.refusal.code);
+        record.cause = stop.map(|stop| stop.cause.clone());
+        record.rule = stop.and_then(|stop| stop.rule).map(|place| place.to_string());
+        self.provenance.stamp(record);
+        if let Some(request) = &self.request {
+            request.stamp(record);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use lend_platform::ProcessGroup;
+use lend_protocol::refusal::RefusalCode;
+use tempfile::TempPath;
+use tokio::net::UnixListener;
+use tokio::process::Command;
+use tokio::sync::mpsc;
+
+use super::environment::{GIT_SSH_COMMAND, ssh_on_the_proxy};
+use crate::approval::Approved;
+use crate::endpoint::{Arrival, Endpoint};
+use crate::lane::Lane;
+use crate::provenance::Provenance;
+use crate::request::Subject;
+use crate::stop::Stop;
+
+/// How long a request waits for a look at the disk.
+pub const DISK_PATIENCE: Duration = Duration::from_secs(5);
+
+pub type Variables = BTreeMap<OsString, OsString>;
+
+pub struct Launcher {
+    pub directory: PathBuf,
+    pub environment: Arc<[(OsString, OsString)]>,
+    socket_directory: PathBuf,
+    sockets_made: Cell<u64>,
+    arrivals: mpsc::Sender<Arrival>,
+    disk: Lane,
+}
+
+/// A process that is about to start. Its own endpoint, which is its only agent, lasts as long as this does.
+pub struct Launch {
+    _socket: TempPath,
+    _endpoint: Endpoint,
+}
+
+impl Launcher {
+    pub fn new(
+        directory: PathBuf,
+        environment: Vec<(OsString, OsString)>,
+        socket_directory: PathBuf,
+        arrivals: mpsc::Sender<Arrival>,
+    ) -> Self {
+        let environment = environment.into();
+        Self { directory, environment, socket_directory, sockets_made: Cell::new(0), arrivals, disk: Lane::new(8) }
+    }
+
+    /// A command in the session's directory with only these variables. `program` runs off the session's thread.
+    pub async fn prepare<S: Subject>(
+        &self,
+        approved: &Approved<'_, S>,
+        mut variables: Variables,
+        program: impl FnOnce() -> Result<PathBuf, Stop> + Send + 'static,
+    ) -> Result<(Command, Launch), Stop> {
+        let (directory, environment) = (self.directory.clone(), self.environment.clone());
+        let look = move || match directory.is_dir() {
+            true => Ok((ssh_on_the_proxy(&environment), program()?)),
+            // The system's error for this would blame the program.
+            false => Err(not_started(format!("the session's directory {} is gone", directory.display()))),
+        };
+        let looked = tokio::time::timeout(DISK_PATIENCE, self.disk.run(look)).await;
+        let (ssh, program) = looked.map_err(|_| not_started("the disk didn't answer".to_owned()))???;
+
+        // Whatever the process asks of its agent, it asks for the requester.
+        let provenance =
+            Provenance { command: Some(approved.deed().summary()), ..Provenance::clone(&approved.provenance) };
+        let opened = self.open_socket();
+        let (socket, listener) =
+            opened.map_err(|error| not_started(format!("its agent socket couldn't be made: {error}")))?;
+        if variables.get(OsStr::new(GIT_SSH_COMMAND)).is_none_or(|value| value.is_empty()) {
+            variables.extend(ssh.map(|ssh| (GIT_SSH_COMMAND.into(), ssh)));
+        }
+        variables.entry("PWD".into()).and_modify(|value| *value = self.directory.clone().into());
+        variables.insert("SSH_AUTH_SOCK".into(), socket.as_os_str().to_owned());
+        let mut command = Command::new(program);
+        command.current_dir(&self.directory).env_clear().envs(variables);
+        Ok((
+            command,
+            Launch { _socket: socket, _endpoint: Endpoint::open(listener, provenance, self.arrivals.clone()) },
+        ))
+    }
+
+    /// No name is used twice, so a process that outlives its command can't speak for a later one by accident.
+    fn open_socket(&self) -> io::Result<(TempPath, UnixListener)> {
+        self.sockets_made.update(|count| count + 1);
+        let path = self.socket_directory.join(format!("{:x}", self.sockets_made.get()));
+        let listener = UnixListener::bind(&path)?;
+        let path = TempPath::try_from_path(path)?;
+        fs::set_permissions(&path, Permissions::from_mode(0o600))?;
+        Ok((path, listener))
+    }
+}
+
+impl Launch {
+    pub async fn start(&self, command: Command) -> io::Result<ProcessGroup> {
+        let mut group = ProcessGroup::spawn(command)?;
+        group.started().await?;
+        Ok(group)
+    }
+}
+
+pub fn not_started(cause: String) -> Stop {
+    Stop::new(RefusalCode::Failed, cause)
+        .advising("The laptop couldn't start the program. Try again once its owner has checked the history.")
+}

@@ -1,0 +1,103 @@
+use std::path::{Path, PathBuf};
+
+use lend_policy::{CommandGrant, Found, LeaseScope, Permit, Policy, Verdict};
+use lend_protocol::deed::{Deed, SENTENCE_LIMIT};
+use lend_protocol::extension::{Caller, ExecRequest};
+use lend_protocol::prompt::{FactStyle, Span};
+use lend_protocol::record::{Kind, Record};
+use lend_protocol::text::Text;
+
+use super::page::Page;
+use super::subject::{Coverage, Subject, Target};
+use crate::provenance::Provenance;
+
+pub struct Command {
+    pub asked: ExecRequest,
+    pub found: Option<Found>,
+    pub directory: PathBuf,
+}
+
+impl Command {
+    /// The program with some arguments. A path that no rule vouches for can't hide behind a familiar name.
+    fn command_line(&self, permit: &Permit<CommandGrant>, arguments: &[String]) -> Text {
+        let is_unruled_path = permit.terms().rule.is_none() && self.asked.args[0].contains('/');
+        let program = match permit.grant().argv0.file_name() {
+            Some(name) if !is_unruled_path => Path::new(name),
+            _ => &permit.grant().program.canonical,
+        };
+        Text::command_line(&[&[program.to_string_lossy().into_owned()], arguments].concat())
+    }
+}
+
+impl Subject for Command {
+    const KIND: Kind = Kind::Command;
+    type Grant = CommandGrant;
+
+    fn judge(&self, policy: &Policy, _: &Provenance) -> Verdict<CommandGrant> {
+        policy.judge_command(&self.asked.args, &self.asked.reason, self.found.as_ref())
+    }
+
+    fn stamp(&self, _: Option<&CommandGrant>, record: &mut Record) {
+        record.executable = self.found.as_ref().map(|found| found.program.canonical.to_string_lossy().into_owned());
+        record.args = Some(self.asked.args.clone());
+    }
+
+    fn deed(&self, permit: &Permit<CommandGrant>) -> Deed {
+        Deed::Run(Some(self.command_line(permit, &permit.grant().arguments)))
+    }
+
+    fn describe(&self, grant: &CommandGrant, page: &mut Page) {
+        if grant.is_interpreter {
+            page.warn("This program is a shell or interpreter, so it can run anything as you.");
+        }
+        if !grant.secrets.is_empty() {
+            let names: Vec<&str> = grant.secrets.keys().map(String::as_str).collect();
+            page.warn(format!("Credentials go into this command: {}.", names.join(", ")));
+        }
+
+        page.knows("Your note", FactStyle::Plain, grant.description.iter().flat_map(|text| Text::lines(text)));
+        page.knows("Program", FactStyle::Code, [Text::path(&grant.argv0)]);
+        let canonical = &grant.program.canonical;
+        page.knows("Resolves to", FactStyle::Code, (*canonical != grant.argv0).then(|| Text::path(canonical)));
+        page.knows("Arguments", FactStyle::Arguments, grant.arguments.iter().map(|word| Text::argument(word)));
+        page.knows("Directory", FactStyle::Code, [Text::path(&self.directory)]);
+        let input = if grant.takes_stdin { "takes the requester's input, which you won't see" } else { "none" };
+        page.knows("Input", FactStyle::Plain, [input]);
+        let credentials = grant.secrets.iter().map(|(name, secret)| format!("{name} from {}", secret.reference));
+        page.knows("Credentials", FactStyle::Code, credentials);
+        if !grant.secrets.is_empty() {
+            let output = if grant.redact { "credentials are masked" } else { "goes to the requester unmasked" };
+            page.knows("Output", FactStyle::Plain, [output]);
+        }
+        page.knows("Flags", FactStyle::Detail, grant.limits_flags.then_some("only those that the rule lists"));
+        page.knows("Environment", FactStyle::Detail, grant.environment.summary());
+
+        page.claims("Reason", FactStyle::Plain, &self.asked.reason);
+    }
+
+    fn caller(&self) -> Option<&Caller> {
+        self.asked.caller.as_ref()
+    }
+
+    fn coverage(&self, permit: &Permit<CommandGrant>, scope: LeaseScope) -> Option<Coverage> {
+        let CommandGrant { program, argv0, arguments, prefix, takes_stdin, .. } = permit.grant();
+        let (target, which, line) = match scope {
+            LeaseScope::Exact => (
+                Target::Command {
+                    executable: program.canonical.clone(),
+                    argv0: argv0.clone(),
+                    arguments: arguments.clone(),
+                },
+                "exactly ",
+                self.command_line(permit, arguments).shortened(SENTENCE_LIMIT),
+            ),
+            LeaseScope::Rule => (Target::AnyCommand, "any ", self.command_line(permit, prefix)),
+        };
+        let input = if *takes_stdin { " with any input" } else { "" };
+        Some(Coverage {
+            target,
+            reach: vec![Span::plain(which), Span::strong(line.clone()), Span::plain(input)],
+            summary: line,
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! A request as one immutable value. Prompts, entries and records are views of it, made on demand.
+
+mod claims;
+mod command;
+mod management;
+mod offer;
+mod page;
+mod requester;
+mod signature;
+mod subject;
+mod topic;
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+use lend_policy::{Permit, Policy, Rejection};
+use lend_protocol::deed::Deed;
+use lend_protocol::prompt::{FactStyle, Span};
+use lend_protocol::record::Record;
+use lend_protocol::text::Text;
+
+pub use command::Command;
+pub use management::Change;
+pub use offer::Offer;
+pub use page::{Page, duration};
+pub use signature::Signature;
+pub use subject::{QuotaRule, Subject};
+pub use topic::Topic;
+
+use crate::provenance::Provenance;
+
+pub struct Request<S> {
+    pub provenance: Rc<Provenance>,
+    pub subject: S,
+}
+
+/// A request with the policy's permit for it. Only [`Request::judge`] makes one.
+pub struct Admitted<S: Subject> {
+    request: Rc<Request<S>>,
+    permit: Permit<S::Grant>,
+}
+
+impl<S: Subject> Request<S> {
+    pub fn judge(self: Rc<Self>, policy: &Policy) -> Result<Admitted<S>, Rejection> {
+        Ok(Admitted { permit: self.subject.judge(policy, &self.provenance)?, request: self })
+    }
+}
+
+impl<S: Subject> Admitted<S> {
+    pub fn permit(&self) -> &Permit<S::Grant> {
+        &self.permit
+    }
+
+    pub fn grant(&self) -> &S::Grant {
+        self.permit.grant()
+    }
+
+    pub fn deed(&self) -> Deed {
+        self.subject.deed(&self.permit)
+    }
+
+    /// The lease that this request could be granted, or be covered by.
+    pub fn offer(&self) -> Option<Offer> {
+        let terms = self.permit.terms().lease.filter(|_| !self.provenance.is_tainted)?;
+        let coverage = self.subject.coverage(&self.permit, terms.scope)?;
+        Some(Offer::new(self.provenance.clone(), self.permit.rule_id(), terms, coverage))
+    }
+
+    /// Who asks, `verb`, and what they would do.
+    pub fn sentence(&self, session: &str, verb: &str) -> Vec<Span> {
+        [requester::name(session, &self.provenance), vec![Span::plain(verb)], self.deed().phrase()].concat()
+    }
+}
+
+impl<S: Subject> Deref for Admitted<S> {
+    type Target = Request<S>;
+
+    fn deref(&self) -> &Request<S> {
+        &self.request
+    }
+}
+
+/// What the ledger can show of a request of any kind. Until it is admitted, that is none of its words.
+pub trait View {
+    fn stamp(&self, record: &mut Record);
+
+    /// A few words for a list, and who the requester says it is.
+    fn summary(&self) -> Option<(Text, Option<Text>)> {
+        None
+    }
+
+    fn describe(&self, _page: &mut Page) {}
+}
+
+impl<S: Subject> View for Request<S> {
+    fn stamp(&self, record: &mut Record) {
+        self.subject.stamp(None, record);
+    }
+}
+
+impl<S: Subject> View for Admitted<S> {
+    fn stamp(&self, record: &mut Record) {
+        let terms = self.permit.terms();
+        record.rule = terms.rule.map(|place| place.to_string());
+        record.requirement = Some(terms.requirement);
+        self.subject.stamp(Some(self.grant()), record);
+    }
+
+    fn summary(&self) -> Option<(Text, Option<Text>)> {
+        Some((self.deed().summary(), self.subject.caller().and_then(claims::caller_line)))
+    }
+
+    fn describe(&self, page: &mut Page) {
+        let rule = self.permit.terms().rule;
+        page.description.sentence = self.sentence(page.session, " wants to ");
+        requester::introduce(page, &self.provenance);
+        if rule.is_none() {
+            page.warn("No rule matched, so the policy's default applies.");
+        }
+        self.subject.describe(self.grant(), page);
+        page.knows("Rule", FactStyle::Detail, rule.map(|place| place.to_string()));
+        requester::add_details(page, &self.provenance);
+        if let Some(caller) = self.subject.caller() {
+            claims::add_caller(page, caller);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! A lease that a request could have, and its true reach in words.
+
+use std::rc::Rc;
+
+use lend_platform::LockState;
+use lend_policy::{LeaseTerms, RuleId};
+use lend_protocol::prompt::Span;
+use lend_protocol::text::Text;
+
+use super::page::{duration, host};
+use super::subject::Coverage;
+use crate::provenance::Provenance;
+
+pub struct Offer {
+    provenance: Rc<Provenance>,
+    rule: RuleId,
+    pub terms: LeaseTerms,
+    coverage: Coverage,
+}
+
+impl Offer {
+    pub(super) fn new(provenance: Rc<Provenance>, rule: RuleId, terms: LeaseTerms, coverage: Coverage) -> Self {
+        Self { provenance, rule, terms, coverage }
+    }
+
+    pub fn covers(&self, other: &Self) -> bool {
+        (self.rule, &self.coverage.target) == (other.rule, &other.coverage.target)
+            && self.provenance.origin_key() == other.provenance.origin_key()
+    }
+
+    pub fn can_stand(&self, lock: LockState) -> bool {
+        self.terms.while_locked || (lock.tracking && !lock.locked)
+    }
+
+    pub fn summary(&self) -> Text {
+        self.coverage.summary.clone()
+    }
+
+    /// For a prompt.
+    pub fn invitation(&self) -> (Text, Vec<Span>) {
+        let times = if self.terms.uses == 1 { "once".to_owned() } else { format!("{} times", self.terms.uses) };
+        self.worded("Allow ", &format!(" for {}, {times}", duration(self.terms.duration)))
+    }
+
+    /// For a status, once it is granted.
+    pub fn scope(&self) -> (Text, Vec<Span>) {
+        let from = self.provenance.origin.as_ref();
+        let from =
+            from.map(|from| format!(", from {}{}", host(&from.host), if from.verified { "" } else { " (reported)" }));
+        self.worded("", &from.unwrap_or_default())
+    }
+
+    /// The same words as one line, with commands in backticks, and as spans.
+    fn worded(&self, before: &str, after: &str) -> (Text, Vec<Span>) {
+        let locked = if self.terms.while_locked { ", even while the screen is locked" } else { "" };
+        let mut spans =
+            [&[Span::plain(before)], &self.coverage.reach[..], &[Span::plain(format!("{after}{locked}"))]].concat();
+        spans.retain(|span| !span.text.as_str().is_empty());
+        let marked = |span: &Span| if span.strong { format!("`{}`", span.text) } else { span.text.to_string() };
+        (spans.iter().map(marked).collect::<String>().into(), spans)
+    }
+}

@@ -1,0 +1,55 @@
+//! A description being written.
+
+use std::time::Duration;
+
+use jiff::fmt::friendly::{Designator, Spacing, SpanPrinter};
+use lend_protocol::prompt::{Description, Fact, FactStyle, Trust};
+use lend_protocol::ssh::{Fingerprint, KnownHost};
+use lend_protocol::text::Text;
+
+pub struct Page<'a> {
+    pub description: Description,
+    /// Leaves out the facts, whose size the requester chooses.
+    pub is_abridged: bool,
+    pub session: &'a str,
+    /// How many of a key's signatures are used or reserved.
+    pub signatures_taken: &'a dyn Fn(&Fingerprint) -> u32,
+}
+
+impl Page<'_> {
+    pub fn warn(&mut self, warning: impl Into<Text>) {
+        self.description.warnings.push(warning.into());
+    }
+
+    /// Adds a fact that Lend knows. One with no values is left out.
+    pub fn knows<T: Into<Text>>(&mut self, label: &str, style: FactStyle, values: impl IntoIterator<Item = T>) {
+        self.description.known.extend(self.fact(label, style, values));
+    }
+
+    pub fn knows_host(&mut self, label: &str, trust: Trust, value: impl Into<Text>) {
+        let fact = self.fact(label, FactStyle::Plain, [value]).map(|fact| Fact { trust: Some(trust), ..fact });
+        self.description.known.extend(fact);
+    }
+
+    /// Adds the requester's own words, a line a value. Empty text is left out.
+    pub fn claims(&mut self, label: &str, style: FactStyle, text: &str) {
+        if !text.is_empty() {
+            self.description.claimed.extend(self.fact(label, style, text.split('\n')));
+        }
+    }
+
+    fn fact<T: Into<Text>>(&self, label: &str, style: FactStyle, values: impl IntoIterator<Item = T>) -> Option<Fact> {
+        let values: Vec<Text> = values.into_iter().take_while(|_| !self.is_abridged).map(Into::into).collect();
+        (!values.is_empty()).then(|| Fact { label: Text::new(label), values, style, trust: None })
+    }
+}
+
+/// Its name in `known_hosts`, or else its key's fingerprint.
+pub fn host(host: &KnownHost) -> String {
+    host.names.first().map_or_else(|| host.fingerprint.to_string(), ToString::to_string)
+}
+
+pub fn duration(duration: Duration) -> String {
+    let printer = SpanPrinter::new().designator(Designator::Verbose).spacing(Spacing::BetweenUnitsAndDesignators);
+    printer.unsigned_duration_to_string(&duration)
+}

@@ -1,0 +1,163 @@
+use std::sync::Arc;
+
+use lend_policy::{KeyGrant, LeaseScope, Permit, Policy, SignQuery, Verdict};
+use lend_protocol::deed::{Deed, quoted_name, short_name};
+use lend_protocol::frame::Frame;
+use lend_protocol::prompt::{FactStyle, Span, Trust};
+use lend_protocol::record::{Kind, Record};
+use lend_protocol::refusal::RefusalCode;
+use lend_protocol::ssh::{KnownHost, Payload, SignRequest, Unproven};
+use lend_protocol::terms::Purpose;
+use lend_protocol::text::Text;
+
+use super::page::{Page, host};
+use super::subject::{Coverage, QuotaRule, Subject, Target};
+use crate::provenance::Provenance;
+
+pub struct Signature {
+    pub frame: Arc<Frame>,
+    pub asked: SignRequest,
+    /// For a login.
+    pub destination: Option<Result<KnownHost, Unproven>>,
+}
+
+impl AsRef<Frame> for Signature {
+    fn as_ref(&self) -> &Frame {
+        &self.frame
+    }
+}
+
+impl Signature {
+    fn proven_destination(&self) -> Option<&KnownHost> {
+        self.destination.as_ref()?.as_ref().ok()
+    }
+
+    fn key_name(&self, grant: &KeyGrant) -> Text {
+        let unlabelled = || Text::new(self.asked.key.fingerprint.to_string()).shortened(18);
+        grant.label.as_ref().map_or_else(unlabelled, Text::new)
+    }
+
+    fn describe_destination(&self, page: &mut Page) {
+        match &self.destination {
+            Some(Ok(known)) => {
+                page.knows_host("Destination", Trust::Verified, format!("{}, verified", host(known)));
+                if known.revoked {
+                    page.warn("The destination's host key is revoked in known_hosts.");
+                } else if known.names.is_empty() {
+                    page.warn("Lend has no name for the destination's host key.");
+                }
+            }
+            Some(Err(unproven)) => {
+                page.knows_host("Destination", Trust::Unverified, format!("not verified: {unproven}"));
+                page.warn("The destination isn't proven, so this could log in to any host.");
+            }
+            None => {}
+        }
+    }
+}
+
+impl Subject for Signature {
+    const KIND: Kind = Kind::SshSign;
+    type Grant = KeyGrant;
+
+    fn judge(&self, policy: &Policy, provenance: &Provenance) -> Verdict<KeyGrant> {
+        let (user, namespace) = match &self.asked.payload {
+            Payload::Login(login) => (Some(login.user.as_slice()), None),
+            Payload::Sshsig { namespace } => (None, Some(namespace.as_slice())),
+            Payload::Raw => (None, None),
+        };
+        let verdict = policy.judge_signature(&SignQuery {
+            key: &self.asked.key,
+            purpose: self.asked.payload.purpose(),
+            namespace,
+            user,
+            destination: self.proven_destination(),
+            bindings_failed: provenance.is_tainted,
+        });
+        verdict.map_err(|mut rejection| {
+            if let (RefusalCode::DestinationNotAllowed, Some(Err(unproven))) = (rejection.code, &self.destination) {
+                rejection.cause = format!("{}: {unproven}", rejection.cause);
+            }
+            rejection
+        })
+    }
+
+    fn stamp(&self, grant: Option<&KeyGrant>, record: &mut Record) {
+        let proven = self.proven_destination();
+        record.fingerprint = Some(self.asked.key.fingerprint.to_string());
+        record.key_label = grant.and_then(|grant| grant.label.clone());
+        record.operation = Some(self.asked.payload.purpose().to_string());
+        record.destination = proven.map(|host| host.fingerprint.to_string());
+        record.destination_name = proven.and_then(|host| host.names.first()).map(ToString::to_string);
+    }
+
+    fn deed(&self, _: &Permit<KeyGrant>) -> Deed {
+        match &self.asked.payload {
+            Payload::Login(login) => {
+                Deed::LogIn { host: self.proven_destination().map(host).map(Text::new), user: Some(login.user.clone()) }
+            }
+            Payload::Sshsig { namespace } => Deed::SignFor(Some(namespace.clone())),
+            Payload::Raw => Deed::SignRaw,
+        }
+    }
+
+    fn describe(&self, grant: &KeyGrant, page: &mut Page) {
+        let asked = &self.asked;
+        self.describe_destination(page);
+        match &asked.payload {
+            Payload::Login(login) => page.knows("Login name", FactStyle::Code, [quoted_name(&login.user)]),
+            Payload::Sshsig { namespace } => page.knows("Namespace", FactStyle::Code, [quoted_name(namespace)]),
+            Payload::Raw => page.warn("This is a raw signature: Lend can't tell what it will be used for."),
+        }
+
+        page.knows("Key", FactStyle::Plain, [format!("{} ({})", self.key_name(grant), asked.key.algorithm)]);
+        let quota = grant.max_signatures.map(|limit| {
+            let left = limit.saturating_sub((page.signatures_taken)(&asked.key.fingerprint));
+            format!("{left} of {limit} signatures left after this")
+        });
+        page.knows("Quota", FactStyle::Plain, quota);
+        page.knows("Fingerprint", FactStyle::Detail, [asked.key.fingerprint.to_string()]);
+        page.knows("Purpose", FactStyle::Detail, [asked.payload.purpose().to_string()]);
+        page.knows("Payload", FactStyle::Detail, [format!("{} bytes, {}", asked.data_size, asked.data_digest)]);
+        let host_key = self.proven_destination().map(|host| host.fingerprint.to_string());
+        page.knows("Destination's key", FactStyle::Detail, host_key);
+    }
+
+    fn quota(&self, grant: &KeyGrant) -> Option<QuotaRule> {
+        Some(QuotaRule { key: self.asked.key.fingerprint, limit: grant.max_signatures })
+    }
+
+    fn coverage(&self, permit: &Permit<KeyGrant>, scope: LeaseScope) -> Option<Coverage> {
+        // A lease would skip the prompt, and so its warning.
+        if self.proven_destination().is_some_and(|host| host.revoked) {
+            return None;
+        }
+        let (key, flags) = (self.asked.key.fingerprint, self.asked.flags);
+        let (target, reach) = match (scope, &self.asked.payload) {
+            (LeaseScope::Rule, _) => (Target::AnySignature { key }, rule_reach(permit.grant())),
+            (LeaseScope::Exact, Payload::Login(login)) => {
+                let known = self.proven_destination()?;
+                let reach = format!("logins to {} as {}", host(known), short_name(&login.user));
+                (Target::Login { key, flags, user: login.user.clone(), destination: known.fingerprint }, reach)
+            }
+            (LeaseScope::Exact, Payload::Sshsig { namespace }) => {
+                let reach = format!("any {} signature", short_name(namespace));
+                (Target::Sshsig { key, flags, namespace: namespace.clone() }, reach)
+            }
+            (LeaseScope::Exact, Payload::Raw) => return None,
+        };
+        let summary = self.key_name(permit.grant());
+        Some(Coverage { target, reach: vec![Span::plain(format!("{reach} with {summary}"))], summary })
+    }
+}
+
+fn rule_reach(grant: &KeyGrant) -> String {
+    let reach = |purpose: &Purpose| match (purpose, &grant.namespaces) {
+        (Purpose::Ssh, _) if grant.destinations.is_empty() => "logins to any host".to_owned(),
+        (Purpose::Ssh, _) => format!("logins to {}", grant.destinations.join(" or ")),
+        (Purpose::Sshsig, Some(namespaces)) => format!("any {} signature", namespaces.join(" or ")),
+        (Purpose::Sshsig, None) => "signatures in any namespace".to_owned(),
+        (Purpose::Raw, _) => "raw signatures of any data".to_owned(),
+    };
+    grant.purposes.iter().map(reach).collect::<Vec<_>>().join(" and ")
+}

@@ -1,0 +1,66 @@
+//! What every kind of request must say for itself.
+
+use std::path::PathBuf;
+
+use lend_policy::{LeaseScope, Permit, Policy, Verdict};
+use lend_protocol::deed::Deed;
+use lend_protocol::extension::Caller;
+use lend_protocol::prompt::Span;
+use lend_protocol::record::{Kind, Record};
+use lend_protocol::ssh::Fingerprint;
+use lend_protocol::text::Text;
+
+use super::page::Page;
+use crate::provenance::Provenance;
+
+/// What is asked for, with its exact bytes and all that was looked up for it. No method does any I/O.
+pub trait Subject: 'static {
+    const KIND: Kind;
+    type Grant;
+
+    fn judge(&self, policy: &Policy, provenance: &Provenance) -> Verdict<Self::Grant>;
+
+    /// Adds what Lend knows to a record. Nothing that the requester wrote belongs there, but for `args`.
+    fn stamp(&self, grant: Option<&Self::Grant>, record: &mut Record);
+
+    fn deed(&self, permit: &Permit<Self::Grant>) -> Deed;
+
+    /// Adds the facts and warnings.
+    fn describe(&self, grant: &Self::Grant, page: &mut Page);
+
+    fn caller(&self) -> Option<&Caller> {
+        None
+    }
+
+    fn quota(&self, _grant: &Self::Grant) -> Option<QuotaRule> {
+        None
+    }
+
+    /// What a lease of this scope would cover, if there can be one.
+    fn coverage(&self, _permit: &Permit<Self::Grant>, _scope: LeaseScope) -> Option<Coverage> {
+        None
+    }
+}
+
+/// The key that a request would sign with, and its `max_signatures`.
+pub struct QuotaRule {
+    pub key: Fingerprint,
+    pub limit: Option<u32>,
+}
+
+pub struct Coverage {
+    pub target: Target,
+    /// Completes "Allow … for 5 minutes". A strong span is a command line.
+    pub reach: Vec<Span>,
+    pub summary: Text,
+}
+
+/// What two requests must share, besides their origin and rule, for one's lease to cover the other.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Target {
+    AnyCommand,
+    Command { executable: PathBuf, argv0: PathBuf, arguments: Vec<String> },
+    AnySignature { key: Fingerprint },
+    Login { key: Fingerprint, flags: u32, user: Vec<u8>, destination: Fingerprint },
+    Sshsig { key: Fingerprint, flags: u32, namespace: Vec<u8> },
+}
