@@ -46,8 +46,14 @@ impl Agent {
         announcer.say(format_args!("policy: {policy}"));
         announcer.say(format_args!("upstream: {upstream}"));
 
-        while !ENDING.contains(&signals.next().await) {
-            terminal.iter().for_each(Terminal::refresh);
+        let signalled = async {
+            while !ENDING.contains(&signals.next().await) {
+                terminal.iter().for_each(Terminal::refresh);
+            }
+        };
+        tokio::select! {
+            () = signalled => {}
+            Some(cause) = session.ended() => anyhow::bail!("the session has stopped lending: {cause}"),
         }
         session.stop().await;
         Ok(ExitCode::SUCCESS)

@@ -31,6 +31,8 @@ impl Wrapper {
         config.placement = Placement::Temporary;
         let session = Session::start(config, reviewer).await?;
         announcer.say(format_args!("session {label} is listening at {}", Text::path(session.socket())));
+        let ended = session.ended();
+        tokio::spawn(async { ended.await.inspect(|cause| tracing::warn!("the session has stopped lending: {cause}")) });
         Ok(Self { session, terminal, signals, failure: None })
     }
 

@@ -80,6 +80,12 @@ async fn run(app: &AppHandle, stage: &mut Stage) {
     };
     problem::report(app, Trouble::DefaultSession, started.as_ref().err().cloned());
     if let Ok(session) = started {
+        let (app, ended) = (app.clone(), session.ended());
+        tauri::async_runtime::spawn(async move {
+            let Some(cause) = ended.await else { return };
+            let problem = Problem::new("The default session has stopped lending", &cause, Page::Activity);
+            problem::report(&app, Trouble::DefaultSession, Some(Problem { can_restart: true, ..problem }));
+        });
         *stage = Stage::Started(session);
     }
     app.announce(Topic::Settings);

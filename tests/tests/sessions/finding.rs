@@ -89,5 +89,49 @@ fn a_session_out_of_reach_takes_no_new_connection() {
 
         daemon.exec(&["/bin/sh", "-c", "touch ran"]).run().exits(125);
         assert!(!world.path("ran").exists());
+        daemon
+            .process
+            .wait_with_stdin_open()
+            .exits(1)
+            .says("has stopped lending")
+            .says("a pause could no longer reach");
     }
+}
+
+#[test]
+fn a_session_out_of_reach_serves_no_open_connection() {
+    for lose in LOSSES {
+        let world = lending_world();
+        let daemon = Daemon::start(&world, &[]);
+        let mut client = daemon.client().with_reasons();
+        lose(&world, &daemon);
+
+        assert_eq!(client.exec(&["/bin/sh", "-c", "touch ran"]).status(), None);
+        assert!(!world.path("ran").exists());
+    }
+}
+
+#[test]
+fn a_session_out_of_reach_ends_what_it_runs() {
+    for lose in LOSSES {
+        let world = lending_world();
+        let daemon = Daemon::start(&world, &[]);
+        let running = daemon.exec(&["/bin/sh", "-c", "echo started; exec sleep 600"]).start();
+        running.wait_for_stdout("started");
+        lose(&world, &daemon);
+
+        running.wait().exits(125);
+        daemon.process.wait_with_stdin_open().exits(1);
+    }
+}
+
+#[test]
+fn a_wrapper_out_of_reach_says_so_and_lets_its_program_go_on() {
+    let world = lending_world();
+    let script = r#"rm "$SSH_AUTH_SOCK.control"; lend exec -- /bin/sh -c 'touch ran'; read -r line; echo "went on""#;
+    let mut wrapper = world.lend(&["run", "--", "/bin/sh", "-c", script]).start();
+    wrapper.wait_for_stderr("has stopped lending");
+    wrapper.write("\n");
+    wrapper.wait().ok().prints("went on");
+    assert!(!world.path("ran").exists());
 }

@@ -35,7 +35,7 @@ impl Session {
         let wrapper = Arc::<Wrapper>::default();
         let (report_start, mut started) = tokio::sync::mpsc::unbounded_channel();
         let (keep_running, stop) = oneshot::channel();
-        let (report_end, cause_of_end) = watch::channel(None);
+        let (report_end, cause_of_end) = watch::channel(Some("its thread crashed".to_owned()));
 
         let shared = wrapper.clone();
         let thread = std::thread::Builder::new().name("session".to_owned()).spawn(move || {
@@ -62,12 +62,12 @@ impl Session {
         &self.socket
     }
 
-    /// Finishes, with the cause, once the session has ended by itself.
-    pub fn ended(&self) -> impl Future<Output = String> + Send + use<> {
+    /// Finishes once the session has ended, with the cause if it ended itself.
+    pub fn ended(&self) -> impl Future<Output = Option<String>> + Send + use<> {
         let mut cause = self.cause_of_end.clone();
         async move {
-            let cause = cause.wait_for(Option::is_some).await.ok().and_then(|cause| cause.clone());
-            cause.unwrap_or_else(|| "the session's thread ended".to_owned())
+            while cause.changed().await.is_ok() {}
+            cause.borrow().clone()
         }
     }
 
