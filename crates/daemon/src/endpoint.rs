@@ -2,28 +2,30 @@
 
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::listener::accept_own_user;
 use crate::provenance::Provenance;
 
 pub type Arrival = (UnixStream, Provenance);
 
-/// Passes each connection on, until it is dropped.
+/// Passes each connection on, until it is dropped. Those that are open then take no further request.
 pub struct Endpoint {
-    _accepting: AbortOnDropHandle<()>,
+    _open: DropGuard,
 }
 
 impl Endpoint {
     pub fn open(listener: UnixListener, provenance: Provenance, arrivals: mpsc::Sender<Arrival>) -> Self {
-        let accepting = tokio::task::spawn_local(async move {
+        let gone = CancellationToken::new();
+        let provenance = Provenance { endpoint_gone: gone.clone(), ..provenance };
+        tokio::task::spawn_local(gone.clone().run_until_cancelled_owned(async move {
             loop {
                 let (stream, peer) = accept_own_user(&listener).await;
                 let peer_path = peer.pid.and_then(lend_platform::process_path);
                 let provenance = Provenance { peer_pid: peer.pid, peer_path, ..provenance.clone() };
                 let _ = arrivals.send((stream, provenance)).await;
             }
-        });
-        Self { _accepting: AbortOnDropHandle::new(accepting) }
+        }));
+        Self { _open: gone.drop_guard() }
     }
 }

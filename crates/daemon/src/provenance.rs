@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use lend_protocol::record::Record;
 use lend_protocol::ssh::{Fingerprint, KnownHost};
 use lend_protocol::text::Text;
+use tokio_util::sync::CancellationToken;
 
 /// What an endpoint, the kernel and checked bindings say of a connection. The requester's own account is a `Caller`.
 #[derive(Debug, Clone, Default)]
@@ -18,6 +19,8 @@ pub struct Provenance {
     pub is_tainted: bool,
     /// The lent command whose endpoint this came through.
     pub command: Option<Text>,
+    /// Cancelled when its endpoint closes.
+    pub endpoint_gone: CancellationToken,
 }
 
 /// The host that a connection was forwarded to.

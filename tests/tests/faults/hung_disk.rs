@@ -41,11 +41,12 @@ impl Laptop {
         self.scene.world.policy(policy);
     }
 
-    /// Waits until one of the session's threads is stuck, and sees that the session still answers.
+    /// Waits until one of the session's threads or children is stuck, and sees that the session still answers.
     #[track_caller]
     fn assert_answers(&self, daemon: &Daemon) {
         eventually("a thread to wait for the disk", || {
-            let states = self.scene.world.command("ps", &["-L", "-o", "stat=", "-p", &daemon.pid().to_string()]).run();
+            let pid = daemon.pid().to_string();
+            let states = self.scene.world.command("ps", &["-L", "-o", "stat=", "-p", &pid, "--ppid", &pid]).run();
             states.stdout.contains('D').then_some(())
         });
         self.scene.world.lend(&["status"]).run().ok();

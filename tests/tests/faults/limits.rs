@@ -130,18 +130,19 @@ fn buffered_requests() {
     let mut request = payload::extension("approve-v1@lend.antoniomika.com", r#"{"topic":"ask","title":"t"}"#);
     request.resize(262_144, b' ');
     let frame = Writer::new().string(request).finish();
-    let mut held: Vec<Client> = (0..32).map(|_| daemon.client()).collect();
+    // Each takes 8 KiB from its connection, and the rest from the 8 MiB that they share.
+    let mut held: Vec<Client> = (0..33).map(|_| daemon.client()).collect();
     held.iter_mut().for_each(|client| client.send_raw(&frame));
-    daemon.wait_for(|status| requests(status) == 32);
+    daemon.wait_for(|status| requests(status) == 33);
 
     let mut one_more = daemon.client();
     one_more.send_raw(&frame);
     assert_eq!((one_more.receive(), one_more.receive()), (Some(vec![5]), None));
     held.pop();
-    daemon.wait_for(|status| status.active.len() == 62);
+    daemon.wait_for(|status| status.active.len() == 64);
     let mut in_its_place = daemon.client();
     in_its_place.send_raw(&frame);
-    daemon.wait_for(|status| requests(status) == 32);
+    daemon.wait_for(|status| requests(status) == 33);
 }
 
 #[test]

@@ -25,7 +25,8 @@ fn race(interrupt: impl Fn(&Daemon, &str)) {
         assert_eq!(records.len(), round);
         let record = &records[round - 1];
         assert_eq!(code_of(client.approval()), record.refusal);
-        assert_eq!(record.allowed_by.is_some(), record.state == State::Completed, "{record:?}");
+        assert_eq!(record.refusal.is_none(), record.state == State::Completed, "{record:?}");
+        assert!(record.allowed_by.is_some() || record.refusal.is_some(), "{record:?}");
         daemon.act("resume");
     }
 }

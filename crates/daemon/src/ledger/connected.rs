@@ -56,7 +56,11 @@ impl Connected {
 
     /// Finishes when the laptop wants this connection closed.
     pub async fn closed(&self) -> Interruption {
-        self.cancel.wait().await
+        self.provenance
+            .endpoint_gone
+            .run_until_cancelled(self.cancel.wait())
+            .await
+            .unwrap_or(Interruption::SessionEnded)
     }
 
     pub fn begin(&self, kind: Kind) -> Docket {
