@@ -23,7 +23,7 @@ fn a_command_has_the_sessions_environment_and_the_proxy() {
     let found = variables(daemon.exec(&["env"]).env("COLOUR", "remote").env("EXTRA", "1").env("PATH", "/no").run());
     assert_eq!(found["COLOUR"], "laptop");
     assert_eq!(found["PATH"], world.environment()["PATH"].to_str().unwrap());
-    assert_eq!(found["SSH_AUTH_SOCK"], utf8(daemon.socket()));
+    assert!(found["SSH_AUTH_SOCK"].starts_with(utf8(&world.runtime().join("session-"))));
     assert!(!found.contains_key("EXTRA"));
 }
 

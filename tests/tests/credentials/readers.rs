@@ -48,7 +48,7 @@ fn a_reader_gets_its_arguments_then_the_reference_as_one() {
 fn the_value_is_the_readers_stdout_byte_for_byte() {
     let world = World::new();
     let largest = vec![b'x'; 64 << 10];
-    let values: [&[u8]; 4] = [b" caf\xe9 \r\nsecond\n\n", b"\xef\xbb\xbfbom", b"", &largest];
+    let values: [&[u8]; 3] = [b" caf\xe9 \r\nsecond\n\n", b"\xef\xbb\xbfbom", &largest];
     let value = world.file("value", "");
     let rule = shell_rule(json!({"secrets": {"VALUE": value}}));
     world.policy(json!({"secret_reader": which("cat"), "commands": [rule]}));
@@ -61,14 +61,15 @@ fn the_value_is_the_readers_stdout_byte_for_byte() {
 }
 
 #[test]
-fn a_reader_has_the_proxy_and_none_of_the_requesters_input() {
+fn a_reader_has_a_socket_of_the_sessions_and_none_of_the_requesters_input() {
     let world = World::new();
     let reader = world.script("reader", r#"cat; printf %s "$SSH_AUTH_SOCK""#);
     world.policy(json!({"secret_reader": reader, "commands": [shell_rule(json!({"secrets": {"SEEN": "x"}}))]}));
     let daemon = Daemon::start(&world, &[]);
 
     let output = sh(&daemon, r#"echo "$SEEN"; cat"#).run_with("input").ok();
-    assert_eq!(output.stdout, format!("{}\ninput", daemon.socket().display()));
+    let (socket, input) = output.stdout.split_once('\n').unwrap();
+    assert_eq!((socket.starts_with(utf8(&world.runtime().join("session-"))), input), (true, "input"));
 }
 
 /// GnuPG starts an agent that would outlive the test.

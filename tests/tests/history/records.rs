@@ -129,7 +129,7 @@ fn a_flood_of_refusals_shares_one_record_and_hides_no_real_request() {
     assert_eq!(journal.len(), 302);
     assert_eq!((journal[300].kind, journal[300].state), (Kind::Command, State::Completed));
     assert_eq!((journal[301].count, journal[301].state), (Some(150), State::Denied));
-    assert_eq!(ids(&in_memory[254..]), ids(&journal[300..]));
+    assert_eq!(ids(&in_memory[255..]), ids(&journal[300..]));
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn pause_ends_everything_and_refuses_until_resume() {
     assert_eq!(refused.exec(&["echo"]).refusal_code(), Some(RefusalCode::Paused));
     assert_eq!(refused.receive(), None);
     assert_eq!(busy.daemon.client().call(&[11]), [5]);
-    assert_eq!(busy.daemon.history().len(), 3);
+    assert_eq!(busy.daemon.history()[3].refusal, Some(RefusalCode::Paused));
     busy.lend(&["status"]).ok().prints("paused");
 
     busy.lend(&["resume"]).ok().prints("default: resumed");

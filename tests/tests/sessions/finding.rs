@@ -89,12 +89,6 @@ fn a_session_out_of_reach_takes_no_new_connection() {
 
         daemon.exec(&["/bin/sh", "-c", "touch ran"]).run().exits(125);
         assert!(!world.path("ran").exists());
-        daemon
-            .process
-            .wait_with_stdin_open()
-            .exits(1)
-            .says("has stopped lending")
-            .says("a pause could no longer reach");
     }
 }
 
@@ -104,6 +98,7 @@ fn a_session_out_of_reach_serves_no_open_connection() {
         let world = lending_world();
         let daemon = Daemon::start(&world, &[]);
         let mut client = daemon.client().with_reasons();
+        daemon.wait_for(|status| status.active.len() == 1);
         lose(&world, &daemon);
 
         assert_eq!(client.exec(&["/bin/sh", "-c", "touch ran"]).status(), None);
@@ -121,7 +116,7 @@ fn a_session_out_of_reach_ends_what_it_runs() {
         lose(&world, &daemon);
 
         running.wait().exits(125);
-        daemon.process.wait_with_stdin_open().exits(1);
+        daemon.process.wait_with_stdin_open().exits(1).says("has stopped lending").says("could no longer reach");
     }
 }
 

@@ -64,11 +64,13 @@ fn a_bad_binding_shows_as_not_verified_and_uses_no_lease() {
         assert!(spoiled(&daemon, what, &chain).sign(&key.blob, &hub.login(b"two", key)).is_some(), "{what}");
         assert_eq!(laptop.person.count(), prompts + 1, "{what}");
         let prompt = laptop.person.prompts().pop().unwrap();
-        for label in ["Origin", "Destination"] {
-            assert!(fact(&prompt, label).starts_with("not verified"), "{what}: {prompt}");
-        }
+        assert!(fact(&prompt, "Destination").starts_with("not verified"), "{what}: {prompt}");
+        assert!(fact(&prompt, "Origin").contains("binding"), "{what}: {prompt}");
         let record = last_signature(&daemon);
-        assert_eq!((record.origin, record.destination, daemon.status().leases.len()), (None, None, 2), "{what}");
+        let was_forwarded = chain.len() > 1 && what != "after a login's";
+        assert_eq!(record.origin, was_forwarded.then(|| vm.key.fingerprint.clone()), "{what}");
+        assert_eq!((record.origin_tainted, record.destination), (Some(true), None), "{what}");
+        assert_eq!(daemon.status().leases.len(), 2, "{what}");
     }
 }
 
