@@ -34,16 +34,27 @@ Examples:
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Ssh(start::ssh::Ssh),
+    Run(start::run::Run),
+    Agent(start::agent::Agent),
+    Status(control::status::Status),
+    History(control::history::History),
     #[command(flatten)]
-    Start(start::Command),
-    #[command(flatten)]
-    Control(control::Command),
+    Act(control::actions::Command),
     #[command(flatten)]
     Setup(setup::Command),
-    #[command(flatten)]
-    Remote(remote::Command),
-    #[command(flatten)]
-    About(about::Command),
+    Install(remote::install::Arguments),
+    Exec(remote::exec::Arguments),
+    Keys(remote::keys::Arguments),
+    Approve(remote::approve::Arguments),
+    Mcp(remote::mcp::Arguments),
+    Rules(remote::rules::Arguments),
+    Shim(remote::shim::Arguments),
+    Env(remote::env::Arguments),
+    Version(about::version::Version),
+    Completions(about::completions::Completions),
+    #[command(name = "__manual", hide = true)]
+    Manual(about::manual::Manual),
 }
 
 fn main() -> ExitCode {
@@ -64,11 +75,24 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         match command {
-            Command::Start(command) => start::run(command).await,
-            Command::Control(command) => control::run(command).await,
+            Command::Ssh(ssh) => ssh.run().await,
+            Command::Run(run) => run.run().await,
+            Command::Agent(agent) => agent.run().await,
+            Command::Status(status) => status.run().await,
+            Command::History(history) => history.run().await,
+            Command::Act(command) => control::actions::run(command).await,
             Command::Setup(command) => setup::run(command).await,
-            Command::Remote(command) => remote::run(command).await,
-            Command::About(command) => about::run(command, Cli::command()),
+            Command::Install(arguments) => remote::install::run(arguments),
+            Command::Exec(arguments) => Ok(remote::exec::run(arguments).await),
+            Command::Keys(arguments) => remote::keys::run(arguments).await,
+            Command::Approve(arguments) => remote::approve::run(arguments).await,
+            Command::Mcp(arguments) => remote::mcp::run(arguments).await,
+            Command::Rules(arguments) => remote::rules::run(arguments).await,
+            Command::Shim(arguments) => remote::shim::run(arguments),
+            Command::Env(arguments) => remote::env::run(arguments).await,
+            Command::Version(version) => version.run().map(|()| ExitCode::SUCCESS),
+            Command::Completions(completions) => completions.run(&Cli::command()).map(|()| ExitCode::SUCCESS),
+            Command::Manual(manual) => manual.run(Cli::command()).map(|()| ExitCode::SUCCESS),
         }
     });
     // A read of stdin can't be cancelled, and mustn't hold up the exit.

@@ -1,6 +1,6 @@
 use std::io;
-use std::task::Poll;
 
+use futures_util::future::{FutureExt, select_all};
 use nix::sys::signal::Signal;
 use tokio::signal::unix::{self, SignalKind};
 
@@ -17,11 +17,7 @@ impl Signals {
     }
 
     pub async fn next(&mut self) -> Signal {
-        std::future::poll_fn(|context| {
-            let mut caught = self.0.iter_mut();
-            let arrived = caught.find_map(|(signal, stream)| stream.poll_recv(context).is_ready().then_some(*signal));
-            arrived.map_or(Poll::Pending, Poll::Ready)
-        })
-        .await
+        let arrivals = self.0.iter_mut().map(|(signal, stream)| Box::pin(stream.recv().map(|_| *signal)));
+        select_all(arrivals).await.0
     }
 }

@@ -37,17 +37,11 @@ pub async fn ask(app: &AppHandle) {
 
 pub async fn on_signal(app: AppHandle) {
     let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
-    match kinds.map(signal) {
-        [Ok(mut terminate), Ok(mut interrupt), Ok(mut hangup)] => {
-            tokio::select! {
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
-                _ = hangup.recv() => {}
-            }
-            app.exit(0);
-        }
-        _ => tracing::warn!("couldn't listen for signals"),
-    }
+    let Ok(mut signals) = kinds.into_iter().map(signal).collect::<Result<Vec<_>, _>>() else {
+        return tracing::warn!("couldn't listen for signals");
+    };
+    futures_util::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+    app.exit(0);
 }
 
 /// Runs however the event loop ends, a logout included.

@@ -25,24 +25,18 @@ pub struct TargetOptions {
 impl TargetOptions {
     pub fn resolve(&self) -> anyhow::Result<Target> {
         let locations = Locations::from_environment()?;
-        let scope = match &self.socket {
-            Some(socket) => Scope::At(absolute(socket, &locations)?),
-            None if self.all => Scope::All,
-            None => Scope::Default,
-        };
-        Ok(Target { locations, scope })
+        let named = self.socket.as_ref().map(|socket| absolute(socket, &locations)).transpose()?;
+        let is_default = named.is_none() && !self.all;
+        Ok(Target { socket: if is_default { Some(locations.default_socket()) } else { named }, is_default, locations })
     }
-}
-
-enum Scope {
-    Default,
-    At(PathBuf),
-    All,
 }
 
 pub struct Target {
     pub locations: Locations,
-    scope: Scope,
+    /// `None` for all sessions.
+    pub socket: Option<PathBuf>,
+    /// No flag chose it.
+    is_default: bool,
 }
 
 /// What came back. Each failure has been reported on stderr.
@@ -60,22 +54,13 @@ impl Replies {
 }
 
 impl Target {
-    /// `None` for all sessions.
-    pub fn socket(&self) -> Option<PathBuf> {
-        match &self.scope {
-            Scope::Default => Some(self.locations.default_socket()),
-            Scope::At(socket) => Some(socket.clone()),
-            Scope::All => None,
-        }
-    }
-
     pub async fn call(&self, request: &ControlRequest) -> Replies {
-        let sockets = self.socket().map_or_else(|| self.locations.session_sockets(), |socket| vec![socket]);
+        let sockets = self.socket.clone().map_or_else(|| self.locations.session_sockets(), |socket| vec![socket]);
         let mut replies = Replies::default();
         for (socket, reply) in fleet::call_all(&sockets, request).await {
             match reply {
                 Ok(session) => replies.sessions.push(session),
-                Err(ControlError::NotRunning) if matches!(self.scope, Scope::All) => {}
+                Err(ControlError::NotRunning) if self.socket.is_none() => {}
                 Err(error) => {
                     warn(self.unreachable(&socket, &error));
                     replies.some_failed = true;
@@ -111,8 +96,7 @@ impl Target {
         }
         if let Some(id) = id.filter(|_| concerned.is_empty()) {
             if !sessions.is_empty() {
-                let holder =
-                    if self.socket().is_some() { "this session has nothing" } else { "no session has anything" };
+                let holder = if self.socket.is_some() { "this session has nothing" } else { "no session has anything" };
                 warn(format_args!("{holder} with the ID {}. `lend status --all` lists what is live.", Text::new(id)));
             }
             some_failed = true;
@@ -123,7 +107,9 @@ impl Target {
 
     /// With no flag, it would be easy to think that `lend pause` had paused everything.
     pub async fn name_others(&self) {
-        let Scope::Default = self.scope else { return };
+        if !self.is_default {
+            return;
+        }
         let mut others = self.locations.session_sockets();
         others.retain(|socket| *socket != self.locations.default_socket());
         let replies = fleet::call_all(&others, &Action::Status.into()).await;
@@ -141,11 +127,11 @@ impl Target {
 
     pub fn unreachable(&self, socket: &Path, error: &ControlError) -> String {
         let socket = Text::path(socket);
-        match (error, &self.scope) {
-            (ControlError::NotRunning, Scope::Default) => {
+        match error {
+            ControlError::NotRunning if self.is_default => {
                 format!("the default session isn't running at {socket}. The app or `lend agent` starts it.")
             }
-            (ControlError::NotRunning, _) => {
+            ControlError::NotRunning => {
                 format!("no session is running at {socket}. `lend status --all` shows each session's socket.")
             }
             _ => format!("can't reach the session at {socket}: {}", Text::new(error.to_string())),

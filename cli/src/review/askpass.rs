@@ -2,11 +2,10 @@ use std::io;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 
-use lend_daemon::{Review, Reviewer, Unreachable};
+use lend_daemon::{Event, Output, Review, Reviewer, Unreachable};
 use lend_platform::ProcessGroup;
 use lend_protocol::prompt::{Answer, Prompt};
 use lend_protocol::text::Text;
-use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
 use crate::options::set_variable;
@@ -17,17 +16,15 @@ const MAX_OUTPUT_BYTES: usize = 256;
 
 pub struct AskpassReviewer;
 
-impl AskpassReviewer {
-    async fn ask(&self, program: &Path, text: &str) -> io::Result<Answer> {
-        let mut command = Command::new(program);
-        command.arg(text).env("SSH_ASKPASS_PROMPT", "confirm");
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut group = ProcessGroup::spawn(command)?;
-        group.started().await?;
-        Ok(answer(&mut group).await.unwrap_or_else(|cause| Answer::Failed {
-            cause: format!("the askpass program {} {cause}", Text::path(program)),
-        }))
-    }
+async fn ask(program: &Path, text: &str) -> io::Result<Answer> {
+    let mut command = Command::new(program);
+    command.arg(text).env("SSH_ASKPASS_PROMPT", "confirm");
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut group = ProcessGroup::spawn(command)?;
+    group.started().await?;
+    Ok(answer(&mut group).await.unwrap_or_else(|cause| Answer::Failed {
+        cause: format!("the askpass program {} {cause}", Text::path(program)),
+    }))
 }
 
 #[async_trait::async_trait]
@@ -39,7 +36,7 @@ impl Reviewer for AskpassReviewer {
             return Err(Unreachable("the prompt is over 100 KiB, too long for an askpass program".to_owned()));
         }
         let program = Path::new(&program);
-        let answer = self.ask(program, &text).await;
+        let answer = ask(program, &text).await;
         answer.map(Review::from).map_err(|error| Unreachable(format!("can't run {}: {error}", Text::path(program))))
     }
 }
@@ -68,25 +65,12 @@ async fn answer(child: &mut ProcessGroup) -> Result<Answer, String> {
 
 /// Doesn't wait for the end of the output, which a background child may keep open.
 async fn finish(child: &mut ProcessGroup) -> io::Result<(ExitStatus, Vec<u8>)> {
-    let mut stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-    let (mut output, mut chunk, mut is_open) = (Vec::new(), [0; MAX_OUTPUT_BYTES + 1], true);
-    while output.len() <= MAX_OUTPUT_BYTES {
-        tokio::select! {
-            count = stdout.read(&mut chunk), if is_open => {
-                let count = count?;
-                output.extend(&chunk[..count]);
-                is_open = count > 0;
-            }
-            status = child.wait() => {
-                // The exit may be seen first, and a missed "no" would read as consent.
-                match nix::unistd::read(&stdout, &mut chunk) {
-                    Err(nix::Error::EAGAIN) => {}
-                    count => output.extend(&chunk[..count?]),
-                }
-                if output.len() <= MAX_OUTPUT_BYTES {
-                    return Ok((status?, output));
-                }
-            }
+    let mut output = Output::new(child);
+    let (mut printed, mut chunk) = (Vec::new(), [0; MAX_OUTPUT_BYTES + 1]);
+    while printed.len() <= MAX_OUTPUT_BYTES {
+        match output.next(&mut chunk).await? {
+            Event::Data(_, count) => printed.extend(&chunk[..count]),
+            Event::Exit(status) => return Ok((status, printed)),
         }
     }
     Err(io::Error::other(format!("it printed over {MAX_OUTPUT_BYTES} bytes")))

@@ -30,7 +30,7 @@ pub struct Agent {
 
 impl Agent {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let announcer = self.options.announcer()?;
+        let announce = self.options.announcer()?;
         let mut config = self.options.config(self.allow_all.then_some(PolicySource::AllowAll), "default")?;
         if let Some(socket) = &self.socket {
             config.placement = Placement::At(absolute(socket, &config.locations)?);
@@ -42,9 +42,9 @@ impl Agent {
         let terminal = Terminal::open(&config.locations.runtime)?;
         let reviewer = review::reviewer(self.options.approval.resolve()?, &config, terminal.as_ref());
         let session = Session::start(config, reviewer).await?;
-        announcer.say(format_args!("session {label} is listening at {}", Text::path(session.socket())));
-        announcer.say(format_args!("policy: {policy}"));
-        announcer.say(format_args!("upstream: {upstream}"));
+        announce(&format!("session {label} is listening at {}", Text::path(session.socket())));
+        announce(&format!("policy: {policy}"));
+        announce(&format!("upstream: {upstream}"));
 
         let signalled = async {
             while !ENDING.contains(&signals.next().await) {

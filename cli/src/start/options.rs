@@ -54,20 +54,13 @@ impl SessionOptions {
         Ok(config)
     }
 
-    pub fn announcer(&self) -> Result<Announcer, Usage> {
-        Ok(Announcer { silent: flag_or_variable(self.silent, "LEND_SILENT", parse_boolean)?.unwrap_or(false) })
-    }
-}
-
-/// Prints start-up messages, unless they are hidden.
-pub struct Announcer {
-    silent: bool,
-}
-
-impl Announcer {
-    pub fn say(&self, message: impl std::fmt::Display) {
-        if !self.silent {
-            let _ = writeln!(io::stderr(), "lend: {message}");
-        }
+    /// What prints start-up messages, unless they are hidden.
+    pub fn announcer(&self) -> Result<impl Fn(&str) + use<>, Usage> {
+        let is_silent = flag_or_variable(self.silent, "LEND_SILENT", parse_boolean)?.unwrap_or(false);
+        Ok(move |message: &str| {
+            if !is_silent {
+                let _ = writeln!(io::stderr(), "lend: {message}");
+            }
+        })
     }
 }

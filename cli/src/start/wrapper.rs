@@ -15,7 +15,7 @@ use crate::review::{self, Terminal};
 use crate::signals::{ENDING, Signals};
 
 pub struct Wrapper {
-    session: Session,
+    pub session: Session,
     terminal: Option<Terminal>,
     signals: Signals,
     failure: Option<String>,
@@ -23,21 +23,17 @@ pub struct Wrapper {
 
 impl Wrapper {
     pub async fn start(options: &SessionOptions, mut config: SessionConfig) -> anyhow::Result<Self> {
-        let announcer = options.announcer()?;
+        let announce = options.announcer()?;
         let signals = Signals::catch(ENDING.into_iter().chain([Signal::SIGCHLD, Signal::SIGWINCH, Signal::SIGCONT]))?;
         let terminal = Terminal::open(&config.locations.runtime)?;
         let reviewer = review::reviewer(options.approval.resolve()?, &config, terminal.as_ref());
         let label = Text::new(&config.label);
         config.placement = Placement::Temporary;
         let session = Session::start(config, reviewer).await?;
-        announcer.say(format_args!("session {label} is listening at {}", Text::path(session.socket())));
+        announce(&format!("session {label} is listening at {}", Text::path(session.socket())));
         let ended = session.ended();
         tokio::spawn(async { ended.await.inspect(|cause| tracing::warn!("the session has stopped lending: {cause}")) });
         Ok(Self { session, terminal, signals, failure: None })
-    }
-
-    pub fn session(&self) -> &Session {
-        &self.session
     }
 
     /// Runs the child to its end, and gives its status as a shell would.

@@ -21,7 +21,7 @@ pub enum Tone {
 }
 
 impl Tone {
-    fn style(self) -> Style {
+    pub fn style(self) -> Style {
         match self {
             Self::Plain => Style::new(),
             Self::Strong => Style::new().bold(),
@@ -139,14 +139,9 @@ impl Page {
         let mut start = Some(start);
         for (text, tone) in texts {
             for piece in wrap(text.as_str(), self.columns.saturating_sub(indent.len())) {
-                let piece = (piece.to_owned(), tone);
-                self.lines.push(match start.take() {
-                    Some(mut line) => {
-                        line.push(piece);
-                        line
-                    }
-                    None => vec![(indent.to_owned(), Tone::Plain), piece],
-                });
+                let mut line = start.take().unwrap_or_else(|| vec![(indent.to_owned(), Tone::Plain)]);
+                line.push((piece.to_owned(), tone));
+                self.lines.push(line);
             }
         }
     }
@@ -169,10 +164,7 @@ impl Page {
         let mut output = String::new();
         for line in &self.lines {
             for (text, tone) in line {
-                match style(*tone) {
-                    style if style.is_plain() => output += text,
-                    style => output += &format!("{style}{text}{style:#}"),
-                }
+                output += &format!("{0}{text}{0:#}", style(*tone));
             }
             output.push('\n');
         }

@@ -16,7 +16,7 @@ pub enum StartError {
     #[error("{} {problem}", path.display())]
     Unusable { path: PathBuf, problem: String },
     #[error("can't {action}: {cause}")]
-    Io { action: String, cause: io::Error },
+    Io { action: String, cause: String },
 }
 
 impl StartError {
@@ -24,8 +24,12 @@ impl StartError {
         Self::Unusable { path: path.to_owned(), problem: problem.into() }
     }
 
+    pub fn failed(action: impl Into<String>, cause: impl ToString) -> Self {
+        Self::Io { action: action.into(), cause: cause.to_string() }
+    }
+
     /// For `map_err`: "can't {verb} {path}: {cause}".
     pub fn io<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce(io::Error) -> Self + 'a {
-        move |cause| Self::Io { action: format!("{verb} {}", path.display()), cause }
+        move |cause| Self::failed(format!("{verb} {}", path.display()), cause)
     }
 }

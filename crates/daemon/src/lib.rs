@@ -31,5 +31,5 @@ pub use approval::{AppReviewer, FirstAvailable, Review, ReviewMode, Reviewer, Un
 pub use error::StartError;
 pub use listener::{SocketFile, accept_own_user, listen};
 pub use locations::{Locations, create_private_directory, expand_home, is_session_socket};
-pub use process::git_ssh_command;
-pub use session::{DEFAULT_APPROVAL_TIMEOUT, DEFAULT_COMMAND_TIMEOUT, Placement, Session, SessionConfig};
+pub use process::{Event, Output, git_ssh_command, variable};
+pub use session::{Placement, Session, SessionConfig};

@@ -46,9 +46,8 @@ impl Loader {
             let earlier = opened.as_ref().map(|journal| journal.latest(KEPT_IN_MEMORY));
             Ok((policy, opened, earlier.unwrap_or_default()))
         });
-        let crashed =
-            |error| StartError::Io { action: "read the policy".to_owned(), cause: std::io::Error::other(error) };
-        let (policy, opened, earlier) = reading.await.map_err(crashed)??;
+        let (policy, opened, earlier) =
+            reading.await.map_err(|error| StartError::failed("read the policy", error))??;
 
         let kept = open.clone().filter(|_| policy.history().path.is_some());
         self.loaded.replace(Ok(Timestamp::now())).ok();

@@ -1,8 +1,7 @@
 //! Writes policy files. Only text that loads is written, and a file is replaced whole or not at all.
 
-use std::fs::{DirBuilder, File};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
@@ -28,7 +27,7 @@ pub fn create_policy(path: &Path, text: &str, home: &Path) -> Result<Policy, Pol
     let policy = Policy::from_bytes(text.as_bytes(), path, None, home)?;
     let directory = path.parent().unwrap_or(Path::new("."));
     let unwritable = |error: io::Error| PolicyError::new(path, format!("can't write the policy: {error}"));
-    DirBuilder::new().recursive(true).mode(0o700).create(directory).map_err(unwritable)?;
+    lend_daemon::create_private_directory(directory).map_err(unwritable)?;
     let draft = draft(directory, text.as_bytes()).map_err(unwritable)?;
     match draft.persist_noclobber(path).map_err(|failure| failure.error) {
         Ok(_) => Ok(policy),

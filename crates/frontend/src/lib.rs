@@ -12,6 +12,7 @@ mod tests;
 mod variables;
 pub mod words;
 
+pub use lend_daemon::variable;
 pub use settings::{Settings, SettingsError};
 pub use setup::{Choices, Setup, absolute, from_home};
-pub use variables::{Usage, flag_or_variable, variable};
+pub use variables::{Usage, flag_or_variable};

@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-use lend_daemon::{Locations, SessionConfig, expand_home};
+use lend_daemon::{Locations, Placement, SessionConfig, expand_home};
 use lend_policy::{PolicySource, parse_duration};
 use lend_protocol::text::Text;
 
 use crate::{Settings, SettingsError, flag_or_variable, variable};
+
+const DEFAULT_APPROVAL_TIMEOUT: Duration = Duration::from_secs(60);
+const DEFAULT_COMMAND_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The CLI's flags. In the app they are its settings, since a window must do what it shows.
 #[derive(Debug, Clone, Default)]
@@ -49,17 +52,22 @@ impl Setup {
 
     /// The default session, under `policy` if that is given.
     pub fn session(&self, policy: Option<PolicySource>) -> anyhow::Result<SessionConfig> {
-        let mut config = SessionConfig::new(self.locations.clone(), policy.map_or_else(|| self.policy(), Ok)?);
+        let Choices { approval_timeout, command_timeout, .. } = self.choices;
         let timeout = |chosen, name| flag_or_variable(chosen, &self.environment, name, parse_duration);
-        config.environment.clone_from(&self.environment);
-        config.upstream = self.upstream()?;
-        config.directory = self.directory()?;
-        config.approval_timeout =
-            timeout(self.choices.approval_timeout, "LEND_APPROVAL_TIMEOUT")?.unwrap_or(config.approval_timeout);
-        config.command_timeout =
-            timeout(self.choices.command_timeout, "LEND_COMMAND_TIMEOUT")?.unwrap_or(config.command_timeout);
-        config.start_despite_errors = self.is_app;
-        Ok(config)
+        Ok(SessionConfig {
+            locations: self.locations.clone(),
+            label: "default".to_owned(),
+            placement: Placement::Default,
+            policy: policy.map_or_else(|| self.policy(), Ok)?,
+            upstream: self.upstream()?,
+            directory: self.directory()?,
+            environment: self.environment.clone(),
+            approval_timeout: timeout(approval_timeout, "LEND_APPROVAL_TIMEOUT")?.unwrap_or(DEFAULT_APPROVAL_TIMEOUT),
+            command_timeout: timeout(command_timeout, "LEND_COMMAND_TIMEOUT")?.unwrap_or(DEFAULT_COMMAND_TIMEOUT),
+            target_names: Vec::new(),
+            known_hosts_files: Vec::new(),
+            start_despite_errors: self.is_app,
+        })
     }
 
     pub fn policy(&self) -> anyhow::Result<PolicySource> {

@@ -1,18 +1,15 @@
 //! Environment variables. An empty one is unset.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fmt::Display;
 
+use lend_daemon::variable;
 use lend_protocol::text::Text;
 
 /// A bad call or variable, for which the CLI exits 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Usage(pub String);
-
-pub fn variable<'a>(environment: &'a [(OsString, OsString)], name: &str) -> Option<&'a OsStr> {
-    environment.iter().rfind(|(key, _)| key == name).map(|(_, value)| &**value).filter(|value| !value.is_empty())
-}
 
 /// The variable isn't read when the flag is given, so a flag also beats a bad value.
 pub fn flag_or_variable<T, E: Display>(

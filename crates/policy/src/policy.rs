@@ -1,12 +1,13 @@
 //! A loaded policy, and the questions that it answers.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use lend_protocol::extension::RuleListing;
 use lend_protocol::ssh::{Fingerprint, HostName, PublicKey};
 use lend_protocol::terms::{Operation, Requirement};
+use strum::VariantArray;
 
 use crate::rules::{Access, Commands, Keys, Lease, Management, Topics};
 use crate::{
@@ -140,8 +141,10 @@ impl Policy {
     }
 
     /// What some request could ask of the person on this system. Never `auto`.
-    pub fn requirements(&self) -> BTreeSet<Requirement> {
-        self.accesses().filter_map(|(_, access)| access.approval.requirement()).map(Requirement::effective).collect()
+    pub fn requirements(&self) -> Vec<Requirement> {
+        let approvals = self.accesses().filter_map(|(_, access)| access.approval.requirement());
+        let needed: HashSet<_> = approvals.map(Requirement::effective).collect();
+        Requirement::VARIANTS.iter().copied().filter(|requirement| needed.contains(requirement)).collect()
     }
 
     /// Whether some lease is offered only where the screen lock is tracked.

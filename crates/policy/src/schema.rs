@@ -30,18 +30,16 @@ fn object(shape: &Shape) -> Value {
 }
 
 fn value(kind: &Kind) -> Value {
-    let requirements = || {
-        let words = Requirement::VARIANTS.iter().map(|requirement| requirement.into_str());
-        words.chain(["biometric:inline", "biometric:separate"])
-    };
+    let aliases = ["biometric:inline", "biometric:separate"].map(str::to_owned);
+    let requirements = Requirement::VARIANTS.iter().map(Requirement::to_string).chain(aliases);
     match kind {
         Kind::Boolean => json!({"type": "boolean"}),
         Kind::Text => json!({"type": "string"}),
         Kind::Path => json!({"type": "string", "pattern": "^~?/"}),
         Kind::Count(least, most) => json!({"type": "integer", "minimum": least, "maximum": most}),
         Kind::Word(words) => json!({"enum": words}),
-        Kind::Requirement => json!({"enum": requirements().collect::<Vec<_>>()}),
-        Kind::Approval => json!({"enum": requirements().chain(["deny"]).collect::<Vec<_>>()}),
+        Kind::Requirement => json!({"enum": requirements.collect::<Vec<_>>()}),
+        Kind::Approval => json!({"enum": requirements.chain(["deny".to_owned()]).collect::<Vec<_>>()}),
         Kind::Purpose => json!({"enum": Purpose::VARIANTS}),
         Kind::Operation => json!({"enum": Operation::VARIANTS}),
         Kind::List(item) => json!({"type": "array", "items": value(item)}),

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use crate::refusal::RefusalCode;
 use crate::terms::Requirement;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
+    #[default]
     Connection,
     Command,
     SshSign,
@@ -18,11 +19,12 @@ pub enum Kind {
     Topic,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum State {
+    #[default]
     Connected,
     Checking,
     Queued,
@@ -57,7 +59,7 @@ pub enum AllowedBy {
 ///
 /// A journal may have been edited, so a reader shows each string through [`Text`](crate::text::Text).
 #[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
     pub connection: Option<String>,
@@ -107,34 +109,6 @@ impl Record {
     }
 
     pub fn new(id: String, kind: Kind, state: State, started: Timestamp) -> Self {
-        Self {
-            id,
-            connection: None,
-            session: String::new(),
-            session_id: String::new(),
-            kind,
-            state,
-            requirement: None,
-            allowed_by: None,
-            refusal: None,
-            cause: None,
-            rule: None,
-            executable: None,
-            fingerprint: None,
-            key_label: None,
-            operation: None,
-            origin: None,
-            origin_verified: None,
-            origin_tainted: None,
-            origin_name: None,
-            destination: None,
-            destination_name: None,
-            started,
-            finished: None,
-            duration: None,
-            exit_code: None,
-            args: None,
-            count: None,
-        }
+        Self { id, kind, state, started, ..Self::default() }
     }
 }

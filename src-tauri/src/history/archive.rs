@@ -11,26 +11,18 @@ use super::recent::MAX_REFUSALS;
 
 #[derive(Default)]
 pub struct Archive {
-    live: Shelf,
+    live: Contents,
     journals: BTreeSet<PathBuf>,
     /// How many recent records had arrived when the journals were read.
     read_at: usize,
     /// A journal that is shown in place of the live history.
-    opened: Option<(PathBuf, Shelf)>,
+    opened: Option<(PathBuf, Contents)>,
 }
 
 /// Records, oldest first and each once.
-#[derive(Default)]
-struct Shelf {
-    records: Vec<Record>,
-    warnings: Vec<String>,
-}
-
-impl Shelf {
-    fn new(files: impl IntoIterator<Item = Contents>) -> Self {
-        let (lists, warnings): (Vec<_>, Vec<_>) = files.into_iter().map(|file| (file.records, file.warnings)).unzip();
-        Self { records: lend_frontend::fleet::merge_histories(lists), warnings: warnings.concat() }
-    }
+fn merge(files: impl IntoIterator<Item = Contents>) -> Contents {
+    let (lists, warnings): (Vec<_>, Vec<_>) = files.into_iter().map(|file| (file.records, file.warnings)).unzip();
+    Contents { records: lend_frontend::fleet::merge_histories(lists), warnings: warnings.concat() }
 }
 
 impl Archive {
@@ -42,14 +34,14 @@ impl Archive {
         let files = journals.iter().flat_map(|path| [journal::rotated_path(path), path.clone()]);
         let unreadable = |error: JournalError| Contents { records: Vec::new(), warnings: vec![error.to_string()] };
         self.live =
-            Shelf::new(files.filter(|path| path.exists()).map(|path| journal::read(&path).unwrap_or_else(unreadable)));
+            merge(files.filter(|path| path.exists()).map(|path| journal::read(&path).unwrap_or_else(unreadable)));
         self.journals.clone_from(journals);
         self.read_at = arrived;
     }
 
     pub fn open(&mut self, path: PathBuf) -> Result<(), JournalError> {
-        let shelf = Shelf::new([journal::read(&path)?]);
-        self.opened = Some((path, shelf));
+        let contents = merge([journal::read(&path)?]);
+        self.opened = Some((path, contents));
         Ok(())
     }
 
@@ -62,13 +54,13 @@ impl Archive {
     }
 
     pub fn warnings(&self) -> &[String] {
-        &self.opened.as_ref().map_or(&self.live, |(_, shelf)| shelf).warnings
+        &self.opened.as_ref().map_or(&self.live, |(_, contents)| contents).warnings
     }
 
     /// All that can be shown, newest first.
     pub fn records<'a>(&'a self, recent: &'a [Arc<Record>]) -> Vec<&'a Record> {
         let mut records: Vec<&Record> = match &self.opened {
-            Some((_, shelf)) => shelf.records.iter().collect(),
+            Some((_, contents)) => contents.records.iter().collect(),
             None => {
                 let recent_ids: HashSet<&str> = recent.iter().map(|record| record.id.as_str()).collect();
                 let older = self.live.records.iter().filter(|record| !recent_ids.contains(record.id.as_str()));

@@ -13,7 +13,7 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 pub use self::model::Action;
 use self::model::{Badge, Glyph, Item, Overview};
-use self::native::NativeItems;
+use self::native::{NativeItems, Parent};
 use crate::approval::popup;
 use crate::approval::queue::Queue;
 use crate::history::Recent;
@@ -25,7 +25,7 @@ pub fn install(app: &AppHandle) -> tauri::Result<()> {
     let menu = Menu::new(app)?;
     let mut drawn = NativeItems::default();
     let (mut shown, items) = describe(app);
-    drawn.update(app, &menu, &items)?;
+    drawn.update(app, Parent::Menu(&menu), &items)?;
     let tray =
         TrayIconBuilder::with_id("lend").icon_templated(image(shown.glyph)).tooltip("Lend").menu(&menu).build(app)?;
 
@@ -37,7 +37,7 @@ pub fn install(app: &AppHandle) -> tauri::Result<()> {
     app.keep_drawing(move |app| {
         let (badge, items) = describe(app);
         show_badge(&tray, &mut shown, badge)?;
-        drawn.update(app, &menu, &items)
+        drawn.update(app, Parent::Menu(&menu), &items)
     });
     Ok(())
 }

@@ -5,30 +5,11 @@ use tauri::{AppHandle, Wry};
 
 use super::model::{Item, Role};
 
-/// Tauri's menu and submenu have these methods, but no trait for them.
-pub trait Parent {
-    fn insert_child(&self, child: &dyn IsMenuItem<Wry>, position: usize) -> tauri::Result<()>;
-    fn remove_child(&self, child: &dyn IsMenuItem<Wry>) -> tauri::Result<()>;
-}
-
-impl Parent for Menu<Wry> {
-    fn insert_child(&self, child: &dyn IsMenuItem<Wry>, position: usize) -> tauri::Result<()> {
-        self.insert(child, position)
-    }
-
-    fn remove_child(&self, child: &dyn IsMenuItem<Wry>) -> tauri::Result<()> {
-        self.remove(child)
-    }
-}
-
-impl Parent for Submenu<Wry> {
-    fn insert_child(&self, child: &dyn IsMenuItem<Wry>, position: usize) -> tauri::Result<()> {
-        self.insert(child, position)
-    }
-
-    fn remove_child(&self, child: &dyn IsMenuItem<Wry>) -> tauri::Result<()> {
-        self.remove(child)
-    }
+/// Tauri's menu and submenu have the same methods, but no trait for them.
+#[derive(Clone, Copy)]
+pub enum Parent<'a> {
+    Menu(&'a Menu<Wry>),
+    Submenu(&'a Submenu<Wry>),
 }
 
 #[derive(Default)]
@@ -42,14 +23,17 @@ struct NativeItem {
 }
 
 impl NativeItems {
-    pub fn update(&mut self, app: &AppHandle, parent: &dyn Parent, wanted: &[Item]) -> tauri::Result<()> {
+    pub fn update(&mut self, app: &AppHandle, parent: Parent, wanted: &[Item]) -> tauri::Result<()> {
         for (position, item) in wanted.iter().enumerate() {
             let is_in_place = |drawn: &NativeItem| drawn.id == item.id;
             match self.0[position..].iter().position(is_in_place) {
                 Some(before) => self.remove(parent, position..position + before)?,
                 None => {
                     let drawn = NativeItem::new(app, item)?;
-                    parent.insert_child(&drawn.native, position)?;
+                    match parent {
+                        Parent::Menu(menu) => menu.insert(&drawn.native, position)?,
+                        Parent::Submenu(menu) => menu.insert(&drawn.native, position)?,
+                    }
                     self.0.insert(position, drawn);
                 }
             }
@@ -58,8 +42,11 @@ impl NativeItems {
         self.remove(parent, wanted.len()..self.0.len())
     }
 
-    fn remove(&mut self, parent: &dyn Parent, range: std::ops::Range<usize>) -> tauri::Result<()> {
-        self.0.drain(range).try_for_each(|drawn| parent.remove_child(&drawn.native))
+    fn remove(&mut self, parent: Parent, range: std::ops::Range<usize>) -> tauri::Result<()> {
+        self.0.drain(range).try_for_each(|drawn| match parent {
+            Parent::Menu(menu) => menu.remove(&drawn.native),
+            Parent::Submenu(menu) => menu.remove(&drawn.native),
+        })
     }
 }
 
@@ -75,7 +62,9 @@ impl NativeItem {
 
     fn update(&mut self, app: &AppHandle, item: &Item) -> tauri::Result<()> {
         match (&self.native, &item.role) {
-            (MenuItemKind::Submenu(native), Role::Submenu(children)) => self.children.update(app, native, children),
+            (MenuItemKind::Submenu(native), Role::Submenu(children)) => {
+                self.children.update(app, Parent::Submenu(native), children)
+            }
             (MenuItemKind::MenuItem(native), _) if self.label != item.label => {
                 self.label.clone_from(&item.label);
                 native.set_text(&item.label)

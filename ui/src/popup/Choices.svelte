@@ -52,7 +52,7 @@
 {/if}
 <!-- The note takes the place of the row that opened it, so the buttons above stay where they are. -->
 {#if noting}
-  <form class="last" {onsubmit}>
+  <form class="last across" {onsubmit}>
     <input
       class="field"
       aria-label="Note to the requester"
@@ -65,7 +65,7 @@
     <Button type="submit" data-testid="send-note">Deny and send</Button>
   </form>
 {:else}
-  <div class="last">
+  <div class="last across">
     <Button look="quiet" data-testid="add-note" onclick={() => (noting = true)}>
       <Icon path={quote} size={13} />Deny with a note…
     </Button>
@@ -91,10 +91,7 @@
     font-size: var(--size-detail);
   }
   .last {
-    display: flex;
-    align-items: center;
     justify-content: space-between;
-    gap: 8px;
     height: 26px;
   }
   input {

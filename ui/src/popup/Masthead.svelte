@@ -9,7 +9,7 @@
   const seconds = $derived(secondsUntil(expires));
 </script>
 
-<div class="masthead small soft figures">
+<div class="masthead across small soft figures">
   <span class="mark"><Icon path={key} size={12} /></span>
   <h1>Lend</h1>
   {#if waiting > 0}<span class="waiting" data-testid="waiting">{waiting} more waiting</span>{/if}
@@ -20,8 +20,6 @@
 
 <style>
   .masthead {
-    display: flex;
-    align-items: center;
     gap: 7px;
     margin-bottom: 8px;
   }
@@ -37,7 +35,6 @@
   h1 {
     flex: 1;
     font-size: var(--size-detail);
-    font-weight: 600;
   }
   .waiting {
     padding: 1px 8px;

@@ -6,24 +6,19 @@
   const { proof, oncancel }: { proof: ProofView | null; oncancel: () => void } = $props();
 </script>
 
-<div class="waiting" role="status" data-testid="proof">
+<div class="waiting across" role="status" data-testid="proof">
   {#if proof}<ProofIcon {proof} size={28} />{/if}
   <strong>{proof ? `Waiting for ${proof.name}…` : "Allowing…"}</strong>
 </div>
 <!-- Below where either Allow was, so that the second half of a double click can't cancel. -->
-<div class="last"><Button data-testid="deny" onclick={oncancel}>Cancel</Button></div>
+<div class="last across"><Button data-testid="deny" onclick={oncancel}>Cancel</Button></div>
 
 <style>
   .waiting {
-    display: flex;
-    align-items: center;
     justify-content: center;
-    gap: 8px;
     height: 30px;
   }
   .last {
-    display: flex;
-    align-items: center;
     justify-content: center;
     height: 26px;
   }

@@ -69,6 +69,7 @@
 <svelte:window {onkeydown} />
 
 <main
+  class="down"
   aria-label="Approval request"
   data-testid="popup"
   data-id={id}
@@ -111,8 +112,6 @@
 
 <style>
   main {
-    display: flex;
-    flex-direction: column;
     /* The window's own width, since the request is measured while the window is still hidden. */
     width: 440px;
     height: 100%;

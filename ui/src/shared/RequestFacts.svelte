@@ -19,13 +19,15 @@
   {const claimed = $derived(description.claimed.filter(shows))}
   {#if known.length > 0}
     <section class="card" data-testid="known{suffix}">
-      <h3><Icon path={shield} size={13} />What Lend knows</h3>
+      <h3 class="across small"><Icon path={shield} size={13} />What Lend knows</h3>
       <Facts facts={known} />
     </section>
   {/if}
   {#if claimed.length > 0}
     <section class="claimed" data-testid="claimed{suffix}">
-      <h3><Icon path={quote} size={13} />What the requester says <span class="unchecked">Not checked</span></h3>
+      <h3 class="across small">
+        <Icon path={quote} size={13} />What the requester says <span class="unchecked">Not checked</span>
+      </h3>
       <Facts facts={claimed} />
     </section>
   {/if}
@@ -75,12 +77,8 @@
     padding: 8px 11px 9px;
   }
   h3 {
-    display: flex;
-    align-items: center;
     gap: 5px;
     margin-bottom: 5px;
-    font-size: var(--size-small);
-    font-weight: 600;
   }
   .claimed {
     border: 1px dashed var(--line-strong);

@@ -14,6 +14,7 @@
 <style>
   h2 {
     font-size: var(--size-title);
+    font-weight: 400;
     line-height: 1.35;
     white-space: pre-wrap;
   }

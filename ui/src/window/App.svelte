@@ -53,7 +53,7 @@
 {#if route}
   <div class="window">
     <Sidebar current={route.page} activity={activity.value} {open} />
-    <main data-testid="view" data-view={route.page}>
+    <main class="down" data-testid="view" data-view={route.page}>
       {#if route.page === "activity"}
         <Activity {activity} {open} />
       {:else if route.page === "history"}
@@ -77,8 +77,6 @@
   }
   main {
     position: relative;
-    display: flex;
     flex: 1;
-    flex-direction: column;
   }
 </style>

@@ -22,14 +22,14 @@
   );
 </script>
 
-<div class="sidebar">
-  <nav aria-label="Views">
+<div class="sidebar down">
+  <nav class="down" aria-label="Views">
     {#each Object.keys(PAGES) as Page[] as page}
       <button aria-current={page === current ? "page" : undefined} data-testid="nav-{page}" onclick={() => open(page)}>
         <Icon path={PAGES[page].icon} />
         <span class="grow">{PAGES[page].label}</span>
         {#if activity?.problems.some((problem) => problem.page === page)}
-          <span class="problem"><Icon path={warning} size={14} label="Has a problem" /></span>
+          <Icon path={warning} size={14} label="Has a problem" tone="bad" />
         {:else if page === "activity" && waiting.length > 0}
           <span class="count small figures" aria-label="{waiting.length} waiting">{waiting.length}</span>
         {/if}
@@ -57,18 +57,14 @@
 
 <style>
   .sidebar {
-    display: flex;
     flex: none;
-    flex-direction: column;
     width: 176px;
     padding: 12px 10px;
     border-right: 1px solid var(--line);
     background: var(--sidebar);
   }
   nav {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     gap: 2px;
   }
   nav button {
@@ -86,10 +82,6 @@
   nav [aria-current] {
     background: var(--fill-strong);
     font-weight: 500;
-  }
-  .problem {
-    --icon: var(--bad);
-    display: flex;
   }
   .count {
     padding: 0 6px;

@@ -17,7 +17,7 @@ use super::target::{Target, warn};
 use crate::view::{self, Page};
 
 pub async fn run(target: &Target, as_json: bool) -> anyhow::Result<ExitCode> {
-    let mut events = match target.socket() {
+    let mut events = match target.socket.clone() {
         Some(socket) => follow(target, socket).await?,
         None => fleet::watch_all(&target.locations)?,
     };

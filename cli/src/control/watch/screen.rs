@@ -4,7 +4,6 @@ use std::time::Duration;
 use lend_frontend::fleet::Event;
 use ratatui::crossterm::event::{self, KeyCode, KeyModifiers};
 use ratatui::layout::{Constraint, Layout};
-use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 use ratatui::{DefaultTerminal, Frame};
@@ -71,27 +70,16 @@ fn shows_times(board: &Board) -> bool {
     })
 }
 
+/// Crossterm itself leaves out colours under `NO_COLOR`.
 fn draw(frame: &mut Frame, board: &Board, top: &mut usize) {
     let [body, footer] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
     let page = board.page(Page::new(body.width.into()));
     let hidden = page.lines().len().saturating_sub(body.height.into());
     *top = hidden.min(*top);
     let visible = page.lines().iter().skip(*top).take(body.height.into());
-    let lines = visible.map(|line| line.iter().map(|(text, tone)| Span::styled(text, style(*tone))).collect::<Line>());
+    let lines = visible.map(|line| line.iter().map(|(text, tone)| Span::styled(text, tone.style())).collect::<Line>());
     frame.render_widget(Paragraph::new(lines.collect::<Vec<_>>()), body);
 
     let scrolling = if hidden > 0 { format!(", arrows scroll ({} more below)", hidden - *top) } else { String::new() };
-    frame.render_widget(Line::styled(format!("q quits{scrolling}"), style(Tone::Faint)), footer);
-}
-
-/// Crossterm itself leaves out colours under `NO_COLOR`.
-fn style(tone: Tone) -> Style {
-    match tone {
-        Tone::Plain => Style::new(),
-        Tone::Strong => Style::new().bold(),
-        Tone::Faint => Style::new().dim(),
-        Tone::Good => Style::new().green(),
-        Tone::Warning => Style::new().yellow(),
-        Tone::Bad => Style::new().red(),
-    }
+    frame.render_widget(Line::styled(format!("q quits{scrolling}"), Tone::Faint.style()), footer);
 }

@@ -31,7 +31,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     if let Some(directory) = arguments.relay {
-        relay::serve(Registry::at(directory)).await.context("the relay failed")?;
+        relay::serve(Registry { directory }).await.context("the relay failed")?;
         return Ok(ExitCode::SUCCESS);
     }
     let registry = Registry::prepare(&Locations::from_environment()?.home)?;

@@ -1,8 +1,8 @@
 //! The relay's private directory: its socket, and a numbered symlink to each socket that a login has registered.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, symlink};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -12,14 +12,10 @@ use nix::unistd::{geteuid, gethostname};
 const MAX_HOST_CHARACTERS: usize = 24;
 
 pub struct Registry {
-    directory: PathBuf,
+    pub directory: PathBuf,
 }
 
 impl Registry {
-    pub fn at(directory: PathBuf) -> Self {
-        Self { directory }
-    }
-
     /// Not in `XDG_RUNTIME_DIR`, which goes with the last login. Named for the host, because homes can be shared.
     pub fn prepare(home: &Path) -> anyhow::Result<Self> {
         let host = gethostname()?.to_string_lossy().into_owned();
@@ -29,10 +25,6 @@ impl Registry {
         make_private(&parent)?;
         make_private(&directory)?;
         Ok(Self { directory })
-    }
-
-    pub fn directory(&self) -> &Path {
-        &self.directory
     }
 
     pub fn relay_socket(&self) -> PathBuf {
@@ -90,7 +82,7 @@ pub fn identity(path: &Path) -> Option<(u64, u64)> {
 
 fn make_private(directory: &Path) -> anyhow::Result<()> {
     let shown = directory.display();
-    let made = DirBuilder::new().recursive(true).mode(0o700).create(directory).and_then(|()| directory.metadata());
+    let made = lend_daemon::create_private_directory(directory).and_then(|()| directory.metadata());
     let metadata = made.with_context(|| format!("can't make {shown}"))?;
     ensure!(metadata.uid() == geteuid().as_raw(), "{shown} belongs to another user. Move it away.");
     ensure!(metadata.mode() & 0o077 == 0, "{shown} is open to other users. Run: chmod 700 {shown}");

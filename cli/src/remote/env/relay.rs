@@ -36,7 +36,7 @@ pub async fn start_if_needed(registry: &Registry) -> io::Result<()> {
     let listener = std::os::unix::net::UnixListener::bind(&socket)?;
     fs::set_permissions(&socket, Permissions::from_mode(0o600))?;
     let mut relay = Command::new(std::env::current_exe()?);
-    relay.args(["env", "--relay"]).arg(registry.directory()).current_dir("/");
+    relay.args(["env", "--relay"]).arg(&registry.directory).current_dir("/");
     let (mut detached, report) = io::pipe()?;
     relay.stdin(OwnedFd::from(listener)).stdout(report).stderr(Stdio::null()).spawn()?;
     drop(relay);
@@ -129,7 +129,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn the_relay_stays_while_a_login_does_and_ends_long_after() {
         let directory = tempfile::tempdir_in("/tmp").unwrap();
-        let registry = Registry::at(directory.path().to_owned());
+        let registry = Registry { directory: directory.path().to_owned() };
         let listener = UnixListener::bind(registry.relay_socket()).unwrap();
         let forwarded = directory.path().join("forwarded");
         let login = UnixListener::bind(&forwarded).unwrap();

@@ -20,7 +20,7 @@ pub fn is_probe() -> bool {
 }
 
 pub struct Client {
-    path: PathBuf,
+    pub path: PathBuf,
     /// OpenSSH's major and minor version, if it gave one.
     version: Option<(u32, u32)>,
 }
@@ -38,10 +38,6 @@ impl Client {
             }
         }
         bail!("there is no ssh on PATH, other than Lend itself. Install OpenSSH 8.7 or later.")
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     pub fn check_version(&self) -> anyhow::Result<()> {

@@ -119,15 +119,15 @@ impl Ssh {
         let is_only_binder = client.binds_sessions() && !host_config.forwards_a_socket();
 
         let mut wrapper = Wrapper::start(&self.options, config).await?;
-        let proxy = wrapper.session().socket();
-        let mut command = tokio::process::Command::new(client.path());
+        let proxy = wrapper.session.socket();
+        let mut command = tokio::process::Command::new(&client.path);
         command.args(OVERRIDES.iter().flat_map(|option| ["-o", option])).args(&self.arguments);
         command.env("SSH_AUTH_SOCK", direct_agent.as_deref().unwrap_or(proxy)).env("LEND_FORWARDED_SOCKET", proxy);
         if is_only_binder {
-            wrapper.session().wrapper.trust_child();
+            wrapper.session.wrapper.trust_child();
         }
         let status = wrapper.run(command).await;
-        let was_blocked = status == SSH_FAILED && !system_agent && wrapper.session().wrapper.policy_blocked_login();
+        let was_blocked = status == SSH_FAILED && !system_agent && wrapper.session.wrapper.policy_blocked_login();
         wrapper.stop().await;
         if was_blocked {
             let _ = writeln!(

@@ -1,14 +1,15 @@
 //! The journal's directory and files, which only their owner may reach.
 
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::fs::{File, Metadata, OpenOptions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use nix::fcntl::OFlag;
 use nix::unistd::{AccessFlags, access, geteuid};
 
 use super::JournalError;
+use crate::locations::create_private_directory;
 
 const DIRECTORY_MODE: u32 = 0o700;
 const FILE_MODE: u32 = 0o600;
@@ -44,7 +45,7 @@ pub fn create(path: &Path) -> Result<(), JournalError> {
 
 pub fn create_directory(path: &Path) -> Result<(), JournalError> {
     let directory = directory_of(path);
-    let made = DirBuilder::new().recursive(true).mode(DIRECTORY_MODE).create(directory);
+    let made = create_private_directory(directory);
     let found = made.and_then(|()| directory.metadata()).map_err(JournalError::io("create", directory))?;
     check_directory(directory, &found)
 }

@@ -79,7 +79,7 @@ impl Ledger {
             books.policy = Arc::new(policy);
             books.leases.clear();
             let uncommitted = books.requests.values().filter(|live| !live.is_committed);
-            uncommitted.for_each(|live| live.cancel.set(Interruption::Reloaded));
+            uncommitted.for_each(|live| live.interrupt(Interruption::Reloaded));
         });
     }
 
@@ -92,7 +92,7 @@ impl Ledger {
         self.update(|books| {
             books.paused = true;
             books.leases.clear();
-            books.connections.values().chain(books.requests.values()).for_each(|live| live.cancel.set(why));
+            books.connections.values().chain(books.requests.values()).for_each(|live| live.interrupt(why));
         });
     }
 
@@ -107,7 +107,7 @@ impl Ledger {
                 live.connection.iter().chain([*number]).any(|number| self.id_of(*number) == id)
             };
             let named = books.connections.iter().chain(&books.requests).filter(is_named);
-            let is_live = named.map(|(_, live)| live.cancel.set(Interruption::Revoked)).count() > 0;
+            let is_live = named.map(|(_, live)| live.interrupt(Interruption::Revoked)).count() > 0;
             if is_live {
                 books.leases.clear();
             }

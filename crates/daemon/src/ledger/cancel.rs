@@ -1,7 +1,5 @@
-use std::cell::Cell;
-
 use lend_protocol::refusal::RefusalCode;
-use tokio::sync::Notify;
+use tokio::sync::SetOnce;
 
 use crate::stop::Stop;
 
@@ -29,28 +27,4 @@ impl From<Interruption> for Stop {
 }
 
 /// Remembers the first interruption, and wakes whoever waits for one.
-#[derive(Default)]
-pub struct Cancel {
-    why: Cell<Option<Interruption>>,
-    wake: Notify,
-}
-
-impl Cancel {
-    pub fn set(&self, why: Interruption) {
-        self.why.set(self.why.get().or(Some(why)));
-        self.wake.notify_waiters();
-    }
-
-    pub fn get(&self) -> Option<Interruption> {
-        self.why.get()
-    }
-
-    pub async fn wait(&self) -> Interruption {
-        loop {
-            match self.get() {
-                Some(why) => return why,
-                None => self.wake.notified().await,
-            }
-        }
-    }
-}
+pub type Cancel = SetOnce<Interruption>;

@@ -56,17 +56,14 @@ impl Connected {
 
     /// Finishes when the laptop wants this connection closed.
     pub async fn closed(&self) -> Interruption {
-        self.provenance
-            .endpoint_gone
-            .run_until_cancelled(self.cancel.wait())
-            .await
-            .unwrap_or(Interruption::SessionEnded)
+        let cancelled = self.provenance.endpoint_gone.run_until_cancelled(self.cancel.wait()).await;
+        cancelled.copied().unwrap_or(Interruption::SessionEnded)
     }
 
     pub fn begin(&self, kind: Kind) -> Docket {
         let connection = self.number.as_ref().ok().copied();
         let live = Live { connection, ..Live::new(kind, State::Checking, self.provenance.clone()) };
-        self.cancel.get().into_iter().for_each(|why| live.cancel.set(why));
+        self.cancel.get().into_iter().for_each(|why| live.interrupt(*why));
         Docket::open(self.ledger.clone(), live)
     }
 }

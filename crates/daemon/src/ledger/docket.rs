@@ -110,7 +110,7 @@ impl Docket {
     }
 
     pub async fn cancelled(&self) -> Stop {
-        self.cancel.wait().await.into()
+        Stop::from(*self.cancel.wait().await)
     }
 
     /// Finishes when the end of the requester's input should end this request.

@@ -4,12 +4,13 @@ use jiff::Timestamp;
 use lend_protocol::record::{AllowedBy, Kind, Record, State};
 use lend_protocol::ssh::Fingerprint;
 
-use super::cancel::Cancel;
+use super::cancel::{Cancel, Interruption};
 use crate::provenance::Provenance;
 use crate::request::View;
 use crate::stop::Stop;
 
 /// A connection or request that hasn't ended.
+#[derive(Default)]
 pub struct Live {
     pub kind: Kind,
     pub state: State,
@@ -28,18 +29,12 @@ pub struct Live {
 
 impl Live {
     pub fn new(kind: Kind, state: State, provenance: Rc<Provenance>) -> Self {
-        Self {
-            kind,
-            state,
-            started: Timestamp::now(),
-            provenance,
-            cancel: Rc::default(),
-            connection: None,
-            request: None,
-            reserved: None,
-            allowed_by: None,
-            is_committed: false,
-        }
+        Self { kind, state, started: Timestamp::now(), provenance, ..Self::default() }
+    }
+
+    /// Only the first interruption counts.
+    pub fn interrupt(&self, why: Interruption) {
+        let _ = self.cancel.set(why);
     }
 
     /// Adds what is known so far to a blank record, with the `stop` that ended it.

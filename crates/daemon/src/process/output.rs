@@ -23,8 +23,8 @@ pub enum Event {
     Exit(ExitStatus),
 }
 
-trait Source: AsyncRead + AsFd + Unpin {}
-impl<T: AsyncRead + AsFd + Unpin> Source for T {}
+trait Source: AsyncRead + AsFd + Unpin + Send {}
+impl<T: AsyncRead + AsFd + Unpin + Send> Source for T {}
 
 struct Pipe {
     channel: Channel,

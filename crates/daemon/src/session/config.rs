@@ -7,9 +7,6 @@ use lend_protocol::ssh::HostName;
 
 use crate::Locations;
 
-pub const DEFAULT_APPROVAL_TIMEOUT: Duration = Duration::from_secs(60);
-pub const DEFAULT_COMMAND_TIMEOUT: Duration = Duration::from_secs(300);
-
 /// Where the proxy socket goes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Placement {
@@ -36,24 +33,4 @@ pub struct SessionConfig {
     pub known_hosts_files: Vec<PathBuf>,
     /// A broken policy or journal then admits nothing and shows in status, until a reload succeeds.
     pub start_despite_errors: bool,
-}
-
-impl SessionConfig {
-    /// The default session, with this process's environment and no upstream.
-    pub fn new(locations: Locations, policy: PolicySource) -> Self {
-        Self {
-            label: "default".to_owned(),
-            placement: Placement::Default,
-            policy,
-            upstream: None,
-            directory: locations.home.clone(),
-            environment: std::env::vars_os().collect(),
-            approval_timeout: DEFAULT_APPROVAL_TIMEOUT,
-            command_timeout: DEFAULT_COMMAND_TIMEOUT,
-            target_names: Vec::new(),
-            known_hosts_files: Vec::new(),
-            start_despite_errors: false,
-            locations,
-        }
-    }
 }

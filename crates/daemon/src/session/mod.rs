@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use tokio::sync::{oneshot, watch};
 
-pub use self::config::{DEFAULT_APPROVAL_TIMEOUT, DEFAULT_COMMAND_TIMEOUT, Placement, SessionConfig};
+pub use self::config::{Placement, SessionConfig};
 use crate::approval::Reviewer;
 use crate::error::StartError;
 use crate::wrapper::Wrapper;
@@ -31,7 +31,7 @@ pub struct Session {
 
 impl Session {
     pub async fn start(config: SessionConfig, reviewer: Arc<dyn Reviewer>) -> Result<Self, StartError> {
-        let failed = |cause| StartError::Io { action: "start the session".to_owned(), cause };
+        let failed = |cause| StartError::failed("start the session", cause);
         let wrapper = Arc::<Wrapper>::default();
         let (report_start, mut started) = tokio::sync::mpsc::unbounded_channel();
         let (keep_running, stop) = oneshot::channel();

@@ -131,10 +131,6 @@ async fn check_tether_while_busy(ledger: &Ledger) {
 
 fn random<const N: usize>() -> Result<[u8; N], StartError> {
     let mut bytes = [0; N];
-    let failed = |error| StartError::Io {
-        action: "get random bytes".to_owned(),
-        cause: std::io::Error::other(format!("{error}")),
-    };
-    getrandom::fill(&mut bytes).map_err(failed)?;
+    getrandom::fill(&mut bytes).map_err(|error| StartError::failed("get random bytes", error))?;
     Ok(bytes)
 }

@@ -50,7 +50,7 @@ impl FromStr for Approval {
 
 impl fmt::Display for Approval {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.requirement().map_or("deny", |requirement| requirement.into_str()))
+        formatter.pad(&self.requirement().map_or("deny".to_owned(), |requirement| requirement.to_string()))
     }
 }
 

@@ -1,6 +1,5 @@
 //! A server's key, with what its certificate says about it.
 
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,7 +12,7 @@ use crate::wire::{Malformed, Reader};
 
 const MAX_PRINCIPALS: usize = 256;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct HostKey {
     pub(super) blob_digest: Fingerprint,
     fingerprint: Fingerprint,
@@ -21,7 +20,7 @@ pub struct HostKey {
 }
 
 /// What an authority really signed. Whether it is trusted is for `known_hosts` to say.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Certification {
     pub authority: Fingerprint,
     /// Empty if the certificate can't stand for a host.
@@ -96,19 +95,5 @@ impl Certification {
             principals.clear();
         }
         Ok(Self { authority, principals, validity: certificate.validity.clone() })
-    }
-}
-
-impl PartialEq for HostKey {
-    fn eq(&self, other: &Self) -> bool {
-        self.blob_digest == other.blob_digest
-    }
-}
-
-impl Eq for HostKey {}
-
-impl Hash for HostKey {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.blob_digest.hash(state);
     }
 }

@@ -32,7 +32,7 @@
 {/snippet}
 
 <section aria-label="Session {session.session}" data-testid="session" data-session={session.session}>
-  <header>
+  <header class="group-header across">
     <h2 class="one-line" title={session.session}>{session.session}</h2>
     {#if session.profile}<span class="soft one-line">{session.profile}</span>{/if}
     {#if session.paused}<Badge label="Paused" tone="warn" />{/if}
@@ -59,7 +59,7 @@
     {@render entries(connections)}
   </div>
 
-  <footer class="small soft">
+  <footer class="across small soft">
     <span class="one-line" title={session.socket}>{session.socket}</span>
     <CopyButton text={session.socket} label="Copy socket path" testid="copy-socket" />
     <span class="lock" data-testid="lock-tracking">
@@ -69,22 +69,11 @@
 </section>
 
 <style>
-  header {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-    margin: 0 1px 7px 2px;
-  }
-  h2 {
-    font-weight: 600;
-  }
   .card {
     --icon: var(--text-soft);
     overflow: hidden;
   }
   footer {
-    display: flex;
-    align-items: center;
     gap: 2px;
     margin: 2px 2px -6px;
   }

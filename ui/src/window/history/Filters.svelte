@@ -40,7 +40,7 @@
 <svelte:window {onkeydown} />
 
 <div class="filters" role="search">
-  <span class="search">
+  <span class="search across">
     <Icon path={search} size={13} />
     <input
       class="field"
@@ -70,8 +70,6 @@
   .search {
     --icon: var(--text-soft);
     position: relative;
-    display: flex;
-    align-items: center;
   }
   .search :global(svg) {
     position: absolute;

@@ -96,7 +96,7 @@
       <RecordList {page} {inSight} bind:scrollTop bind:height={listHeight} bind:selected />
     {/if}
 
-    <footer class="small soft">
+    <footer class="across small soft">
       <span class="count figures" role="status" data-testid="history-count">
         {page.matching < page.total ? `${page.matching.toLocaleString()} of ` : ""}{counted(page.total, "record")}
       </span>
@@ -126,10 +126,7 @@
 
 <style>
   footer {
-    display: flex;
     flex: none;
-    align-items: center;
-    gap: 8px;
     height: 24px;
     margin: -6px 2px -8px;
   }

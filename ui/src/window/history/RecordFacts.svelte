@@ -22,6 +22,5 @@
   }
   h3 {
     margin-bottom: 5px;
-    font-weight: 600;
   }
 </style>

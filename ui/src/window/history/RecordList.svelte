@@ -45,7 +45,7 @@
   }
 </script>
 
-<div class="card list" style:--row-height="{ROW_HEIGHT}px">
+<div class="card list down" style:--row-height="{ROW_HEIGHT}px">
   <div class="columns heading small soft" aria-hidden="true">
     <span>Time</span><span class="session">Session</span><span>Request</span><span>Outcome</span>
   </div>
@@ -70,14 +70,14 @@
         >
           <time class="soft figures one-line" datetime={row.started}>{moment(row.started)}</time>
           <span class="session one-line">{row.session}</span>
-          <span class="cell">
+          <span class="cell across">
             <Icon path={KINDS[row.kind].icon} size={14} label={KINDS[row.kind].label} />
             <span class="one-line"><Words text={row.summary} /></span>
             {#if row.tainted}<Badge {...TAINTED} />{/if}
             {#if row.count}<span class="aside soft">× {row.count.toLocaleString()}</span>{/if}
             {#if row.exit_code}<span class="aside soft">exit {row.exit_code}</span>{/if}
           </span>
-          <span class="cell"><Badge {...OUTCOMES[row.outcome]} /></span>
+          <span class="cell across"><Badge {...OUTCOMES[row.outcome]} /></span>
         </button>
       {/each}
     </div>
@@ -87,9 +87,7 @@
 <style>
   .list {
     --icon: var(--text-soft);
-    display: flex;
     flex: 1 0 120px;
-    flex-direction: column;
     min-height: 0;
     overflow: hidden;
     font-size: var(--size-detail);
@@ -127,8 +125,6 @@
     background: var(--info-fill);
   }
   .cell {
-    display: flex;
-    align-items: center;
     gap: 7px;
   }
   .aside {

@@ -19,12 +19,5 @@
   onpointerleave={() => (copied = false)}
   onblur={() => (copied = false)}
 >
-  <span data-tone={copied ? "good" : "plain"}><Icon path={copied ? check : copy} size={14} /></span>
+  <Icon path={copied ? check : copy} size={14} tone={copied ? "good" : "plain"} />
 </Button>
-
-<style>
-  span {
-    display: flex;
-    color: var(--tone);
-  }
-</style>

@@ -4,16 +4,13 @@
   const { text }: { text: string } = $props();
 </script>
 
-<div class="line">
+<div class="line across">
   <code class="verbatim grow">{text}</code>
   <CopyButton {text} label="Copy this line" testid="copy-line" />
 </div>
 
 <style>
   .line {
-    display: flex;
-    align-items: center;
-    gap: 8px;
     padding: 2px 2px 2px 10px;
     border-radius: var(--radius-control);
     background: var(--fill);

@@ -6,8 +6,8 @@
   const { icon, title, text, children }: { icon: string; title: string; text: string; children?: Snippet } = $props();
 </script>
 
-<div class="empty" data-testid="empty">
-  <Icon path={icon} size={36} />
+<div class="empty down" data-testid="empty">
+  <Icon path={icon} size={36} tone="plain" />
   <h2>{title}</h2>
   <p class="soft">{text}</p>
   {@render children?.()}
@@ -15,21 +15,15 @@
 
 <style>
   .empty {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     align-items: center;
     justify-content: center;
     padding: 20px 20px 32px;
     text-align: center;
   }
-  .empty > :global(svg) {
-    stroke: var(--text-soft);
-  }
   h2 {
     margin-top: 10px;
     font-size: var(--size-title);
-    font-weight: 600;
   }
   p {
     max-width: 360px;

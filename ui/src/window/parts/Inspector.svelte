@@ -20,8 +20,8 @@
 
 <svelte:window onkeydown={(event) => event.key === "Escape" && onclose()} />
 
-<aside aria-label={title} data-testid="inspector">
-  <header>
+<aside class="down" aria-label={title} data-testid="inspector">
+  <header class="across">
     <strong class="soft">{title}</strong>
     <Badge {...badge} />
     <span class="grow"></span>
@@ -30,14 +30,12 @@
     </Button>
   </header>
   <div class="body">{@render children()}</div>
-  {#if footer}<footer>{@render footer()}</footer>{/if}
+  {#if footer}<footer class="across">{@render footer()}</footer>{/if}
 </aside>
 
 <style>
   aside {
-    display: flex;
     flex: none;
-    flex-direction: column;
     width: 350px;
     border-left: 1px solid var(--line);
     background: var(--window);
@@ -50,9 +48,6 @@
     }
   }
   header {
-    display: flex;
-    align-items: center;
-    gap: 8px;
     padding: 12px 10px 6px 16px;
     font-size: var(--size-detail);
   }
@@ -65,8 +60,6 @@
     overflow: hidden auto;
   }
   footer {
-    display: flex;
-    align-items: center;
     gap: 12px;
     min-height: 52px;
     padding: 10px 16px;

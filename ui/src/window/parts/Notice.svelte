@@ -19,7 +19,7 @@
   const { tone, title, text, code = false, testid, children }: Props = $props();
 </script>
 
-<div class="notice" role={tone === "bad" ? "alert" : "status"} data-tone={tone} data-testid={testid}>
+<div class="notice across" role={tone === "bad" ? "alert" : "status"} data-tone={tone} data-testid={testid}>
   <span class="icon"><Icon path={tone === "bad" || tone === "warn" ? warning : info} /></span>
   <div class="grow">
     <strong>{title}</strong>
@@ -30,9 +30,7 @@
 
 <style>
   .notice {
-    display: flex;
     flex: none;
-    align-items: center;
     gap: 9px;
     padding: 9px 12px;
     border-radius: var(--radius-card);

@@ -12,7 +12,7 @@
   let { label, options, value = $bindable(), testid }: Props = $props();
 </script>
 
-<span class="select">
+<span class="select across">
   <select aria-label={label} data-testid={testid} bind:value>
     {#each options as [option, text] (option)}<option value={option}>{text}</option>{/each}
   </select>
@@ -22,8 +22,6 @@
 <style>
   .select {
     position: relative;
-    display: flex;
-    align-items: center;
   }
   select {
     width: 100%;

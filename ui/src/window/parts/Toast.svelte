@@ -7,13 +7,8 @@
 
 {#if feedback.message}
   {const { text, failed } = $derived(feedback.message)}
-  <div
-    class="toast"
-    role={failed ? "alert" : "status"}
-    data-tone={failed ? "bad" : "good"}
-    data-testid={failed ? "action-error" : "action-done"}
-  >
-    <Icon path={failed ? warning : allowed} />
+  <div class="toast across" role={failed ? "alert" : "status"} data-testid={failed ? "action-error" : "action-done"}>
+    <Icon path={failed ? warning : allowed} tone={failed ? "bad" : "good"} />
     <p class="verbatim">{text}</p>
     <Button look="quiet" aria-label="Dismiss" onclick={() => (feedback.message = null)}>
       <Icon path={close} size={13} />
@@ -25,8 +20,6 @@
   .toast {
     position: absolute;
     inset: auto 20px 18px;
-    display: flex;
-    align-items: center;
     gap: 9px;
     width: fit-content;
     margin: auto;
@@ -34,9 +27,6 @@
     border-radius: var(--radius-card);
     background: var(--card);
     box-shadow: var(--floating-shadow);
-  }
-  .toast > :global(svg) {
-    stroke: var(--tone);
   }
   p {
     max-height: 160px;

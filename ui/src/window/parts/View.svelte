@@ -18,7 +18,7 @@
   const { title, subtitle, error, fills = false, actions, inspector, children }: Props = $props();
 </script>
 
-<header>
+<header class="across">
   <div class="grow">
     <h1>{title}</h1>
     {#if subtitle}<p class="small soft one-line" title={subtitle}>{subtitle}</p>{/if}
@@ -26,7 +26,7 @@
   {@render actions?.()}
 </header>
 <div class="split">
-  <div class={["content", { fills }]}>
+  <div class={["content down", { fills }]}>
     {#if error}<Notice tone="bad" title="This view couldn’t be loaded" text={error} testid="view-error" />{/if}
     {@render children()}
   </div>
@@ -35,17 +35,13 @@
 
 <style>
   header {
-    display: flex;
     flex: none;
-    align-items: center;
-    gap: 8px;
     height: 52px;
     padding: 0 20px;
     border-bottom: 1px solid var(--line);
   }
   h1 {
     font-size: var(--size-title);
-    font-weight: 600;
     line-height: 1.25;
   }
   .split {
@@ -55,9 +51,7 @@
     min-height: 0;
   }
   .content {
-    display: flex;
     flex: 1;
-    flex-direction: column;
     gap: 18px;
     padding: 18px 20px;
     overflow: hidden auto;

@@ -53,7 +53,7 @@
       <p class="answer failure verbatim" role="alert" data-testid="explain-error">{answer.error}</p>
     {:else if explanation}
       <div class="answer" role="status" data-testid="explanation" data-allowed={explanation.allowed}>
-        <h3 data-tone={explanation.allowed ? "good" : "bad"}>
+        <h3 class="across" data-tone={explanation.allowed ? "good" : "bad"}>
           <Icon path={explanation.allowed ? allowed : refused} />{verdict(explanation)}
         </h3>
         <Facts facts={explanationFacts(explanation)} />
@@ -81,12 +81,9 @@
     color: var(--bad);
   }
   h3 {
-    display: flex;
-    align-items: center;
     gap: 6px;
     margin-bottom: 7px;
     color: var(--tone);
-    font-weight: 600;
   }
   .note {
     margin: 5px 2px 0;

@@ -35,7 +35,7 @@
 {/snippet}
 
 <section>
-  <header>
+  <header class="group-header across">
     <h2>Checks</h2>
     <span class="grow soft" role="status">{checks.busy ? "Checking…" : summary}</span>
     <Button disabled={checks.busy} data-testid="run-checks" onclick={() => checks.refresh()}>Check again</Button>
@@ -46,9 +46,7 @@
     {:else}
       {#each [errors, warnings, passes].flatMap((group) => group ?? []) as { name, status, message, fix }}
         <li class="row check" data-testid="check" data-status={status}>
-          <span class="mark" data-tone={MARKS[status].tone}>
-            <Icon path={MARKS[status].icon} label={MARKS[status].label} />
-          </span>
+          <Icon path={MARKS[status].icon} label={MARKS[status].label} tone={MARKS[status].tone} />
           <h3 class="verbatim">{name}</h3>
           <div class="grow words">
             <p class={["verbatim", { soft: status === "ok" }]}>{@render withCode(message)}</p>
@@ -63,26 +61,14 @@
 </section>
 
 <style>
-  header {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-    margin: 0 1px 7px 2px;
-  }
-  h2 {
-    font-weight: 600;
-  }
   .check {
     align-items: start;
     padding-block: 10px;
     line-height: 17px;
   }
-  .mark {
-    display: flex;
-    color: var(--tone);
-  }
   h3 {
     width: 130px;
+    font-weight: 400;
   }
   h3::first-letter {
     text-transform: uppercase;

@@ -126,7 +126,6 @@
     margin-bottom: 3px;
   }
   h3 {
-    font-weight: 600;
     line-height: 22px;
   }
   .heading p {
