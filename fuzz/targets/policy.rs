@@ -28,7 +28,7 @@ fn check(bytes: &[u8]) {
     // An escape could spell the word another way, and a NUL means UTF-16.
     if !text.contains("allow") && !text.contains(['\\', '\0']) {
         assert!(!policy.lists_key(&PublicKey::describe(b"a key with no rule")));
-        assert!(policy.judge_topic("a-topic-with-no-rule").is_err());
+        assert!(policy.topics.judge("a-topic-with-no-rule").is_err());
     }
 }
 

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use ts_rs::{Config, ExportError, TS};
 
-use crate::approval::popup::{Choice, PopupView};
+use crate::approval::popup::PopupView;
 use crate::history::HistoryFilter;
 use crate::route::Route;
-use crate::session::control::Control;
+
 use crate::state::Topic;
 use crate::views::{activity, history, policy, settings, welcome};
 
@@ -18,10 +18,10 @@ type Export = fn(&Config) -> Result<(), ExportError>;
 /// What commands and events carry. Each brings along the types that it names.
 const ROOTS: &[Export] = &[
     PopupView::export_all,
-    Choice::export_all,
+    lend_protocol::prompt::Answer::export_all,
     Route::export_all,
     Topic::export_all,
-    Control::export_all,
+    lend_protocol::control::ControlRequest::export_all,
     HistoryFilter::export_all,
     activity::ActivityView::export_all,
     activity::EntryDetails::export_all,

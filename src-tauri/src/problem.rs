@@ -34,7 +34,7 @@ pub type Troubles = BTreeMap<Trouble, Problem>;
 
 impl Problem {
     pub fn new(title: &str, detail: &str, page: Page) -> Self {
-        Self { title: Text::new(title), detail: visible_lines(detail), page, can_restart: false }
+        Self { title: Text::new(title), detail: sentence(detail), page, can_restart: false }
     }
 }
 
@@ -50,12 +50,7 @@ pub fn report(app: &AppHandle, trouble: Trouble, problem: Option<Problem>) {
     app.announce(Topic::Activity);
 }
 
-/// Escapes each line of a message, and keeps the breaks between them.
-pub fn visible_lines(message: &str) -> String {
-    Text::lines(message).iter().map(Text::as_str).collect::<Vec<_>>().join("\n")
-}
-
-/// An error as a page shows it.
-pub fn sentence(error: impl std::fmt::Display) -> String {
-    visible_lines(&error.to_string())
+/// A message as a page shows it: each line escaped, with the breaks between them.
+pub fn sentence(message: impl std::fmt::Display) -> String {
+    Text::lines(&message.to_string()).iter().map(Text::as_str).collect::<Vec<_>>().join("\n")
 }

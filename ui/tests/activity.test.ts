@@ -62,12 +62,10 @@ test("a session's buttons act on it alone", async () => {
   const other = within(screen.getAllByTestId("session")[1]);
   for (const button of ["pause-session", "end-lease", "clear-leases"]) await click(other.getByTestId(button));
   expect(calls("control_session")).toEqual(
-    [{ action: "pause" }, { action: "clear-leases", id: "l1" }, { action: "clear-leases", id: null }].map(
-      (control) => ({
-        socket: "/run/other",
-        control,
-      }),
-    ),
+    [{ action: "pause" }, { action: "clear-leases", id: "l1" }, { action: "clear-leases" }].map((control) => ({
+      socket: "/run/other",
+      control,
+    })),
   );
 });
 

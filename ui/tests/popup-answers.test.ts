@@ -20,7 +20,7 @@ import { popup } from "./samples";
 
 /** The arming time, and the frame that it is counted from. */
 const ARMED = 520;
-const DENY = { choice: "deny", note: null };
+const DENY = { answer: "deny", note: null };
 
 const openPopup = (commands: Commands = {}): Promise<Calls> =>
   open(Popup, { popup_view: () => popup("a"), ...commands });
@@ -38,7 +38,7 @@ describe.each([
 
     await pass(ARMED - 499);
     await click(button);
-    expect(calls("answer_prompt")).toEqual([{ id: "a", choice: { choice } }]);
+    expect(calls("answer_prompt")).toEqual([{ id: "a", answer: { answer: choice }, pause: false }]);
   });
 
   test("ignores a press that began before it was armed", async () => {
@@ -66,7 +66,7 @@ describe.each([
     await sendToPopup(popup("b"));
     await pass(499);
     await click(button);
-    expect(calls("answer_prompt")).toEqual([{ id: "a", choice: { choice } }]);
+    expect(calls("answer_prompt")).toEqual([{ id: "a", answer: { answer: choice }, pause: false }]);
   });
 
   test("works from the keyboard, and its focus doesn't pass to the next request", async () => {
@@ -74,7 +74,7 @@ describe.each([
     await pass(ARMED);
     element(button).focus();
     await fireEvent.click(element(button), { detail: 0 });
-    expect(calls("answer_prompt")).toEqual([{ id: "a", choice: { choice } }]);
+    expect(calls("answer_prompt")).toEqual([{ id: "a", answer: { answer: choice }, pause: false }]);
 
     await sendToPopup(popup("b"));
     await pass(ARMED);
@@ -119,8 +119,8 @@ test("Deny and Pause session need no arming", async () => {
   await sendToPopup(popup("b"));
   await click("pause-session");
   expect(calls("answer_prompt")).toEqual([
-    { id: "a", choice: DENY },
-    { id: "b", choice: { choice: "pause" } },
+    { id: "a", answer: DENY, pause: false },
+    { id: "b", answer: DENY, pause: true },
   ]);
 });
 
@@ -129,7 +129,7 @@ test("Escape denies one request, however long it is held", async () => {
   await fireEvent.keyDown(window, { key: "Escape" });
   await sendToPopup(popup("b"));
   await fireEvent.keyDown(window, { key: "Escape", repeat: true });
-  expect(calls("answer_prompt")).toEqual([{ id: "a", choice: DENY }]);
+  expect(calls("answer_prompt")).toEqual([{ id: "a", answer: DENY, pause: false }]);
 });
 
 test("a note takes the keyboard, outlasts a change in the queue, and goes with its own request alone", async () => {
@@ -146,8 +146,8 @@ test("a note takes the keyboard, outlasts a change in the queue, and goes with i
   expect(shows("note")).toBe(false);
   await click("deny");
   expect(calls("answer_prompt")).toEqual([
-    { id: "a", choice: { choice: "deny", note: "Use the fork" } },
-    { id: "b", choice: DENY },
+    { id: "a", answer: { answer: "deny", note: "Use the fork" }, pause: false },
+    { id: "b", answer: DENY, pause: false },
   ]);
 });
 
@@ -157,7 +157,7 @@ test("while the proof is awaited, the only choice is to cancel", async () => {
   expect(text("proof")).toBe("Waiting for Touch ID…");
   expect(["allow-once", "allow-lease", "pause-session"].filter(shows)).toEqual([]);
   await click("deny");
-  expect(calls("answer_prompt")).toEqual([{ id: "a", choice: DENY }]);
+  expect(calls("answer_prompt")).toEqual([{ id: "a", answer: DENY, pause: false }]);
 });
 
 test("a request that arrives during the first fetch isn't replaced by its stale result", async () => {

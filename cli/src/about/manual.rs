@@ -30,55 +30,14 @@ logged to stderr: `error`, `warn` (the default), `info`, `debug` or `trace`.
 ";
 
 fn write_reference(lend: clap::Command, output: &mut impl Write) -> io::Result<()> {
-    let mut lend = lend.disable_help_subcommand(true);
+    let mut lend = lend.disable_help_subcommand(true).term_width(100);
     lend.build();
-    let public = || lend.get_subcommands().filter(|command| !command.is_hide_set());
+    write!(output, "{INTRODUCTION}")?;
+    for command in lend.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let about = command.get_long_about().or(command.get_about()).cloned().unwrap_or_default();
+        let help = command.clone().about(about).render_help().to_string();
 
-    writeln!(output, "{INTRODUCTION}\n| Command | What it does |\n| --- | --- |")?;
-    for command in public() {
-        writeln!(output, "| [`lend {0}`](#lend-{0}) | {1} |", command.get_name(), cell(command.get_about()))?;
+        writeln!(output, "\n## lend {}\n\n```text\n{}\n```", command.get_name(), help.trim_end())?;
     }
-    public().try_for_each(|command| write_command(output, command))
-}
-
-fn write_command(output: &mut impl Write, command: &clap::Command) -> io::Result<()> {
-    writeln!(output, "\n## lend {}\n", command.get_name())?;
-    if let Some(about) = command.get_long_about().or(command.get_about()) {
-        writeln!(output, "{about}\n")?;
-    }
-    let usage = command.clone().render_usage().to_string();
-    let forms: Vec<&str> = usage.trim_start_matches("Usage:").lines().map(str::trim).collect();
-    writeln!(output, "```text\n{}\n```", forms.join("\n"))?;
-
-    let mut arguments = command.get_arguments().filter(|arg| !arg.is_hide_set() && arg.get_id() != "help").peekable();
-    if arguments.peek().is_some() {
-        writeln!(output, "\n| Argument | Meaning |\n| --- | --- |")?;
-    }
-    for argument in arguments {
-        writeln!(output, "| `{}` | {} |", cell(Some(argument)), meaning(argument))?;
-    }
-    match command.get_after_long_help().or(command.get_after_help()) {
-        Some(examples) => writeln!(output, "\n```text\n{}\n```", examples.to_string().trim_end()),
-        None => Ok(()),
-    }
-}
-
-fn meaning(argument: &clap::Arg) -> String {
-    let mut meaning = cell(argument.get_long_help().or(argument.get_help()));
-    if argument.get_action().takes_values() {
-        let choices = argument.get_possible_values();
-        let choices: Vec<&str> = choices.iter().map(|choice| choice.get_name()).collect();
-        if !choices.is_empty() {
-            meaning += &format!(" [one of: {}]", choices.join(", "));
-        }
-        if let [default] = argument.get_default_values() {
-            meaning += &format!(" [default: {}]", default.display());
-        }
-    }
-    meaning
-}
-
-fn cell(text: Option<&impl ToString>) -> String {
-    let text = text.map(ToString::to_string).unwrap_or_default();
-    text.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|")
+    Ok(())
 }

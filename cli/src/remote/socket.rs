@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use lend_protocol::client::ClientError;
 
+use crate::options::set_variable;
+
 #[derive(Clone, clap::Args)]
 pub struct SocketOption {
     /// The agent's socket [default: $SSH_AUTH_SOCK]
@@ -13,11 +15,9 @@ pub struct SocketOption {
 
 impl SocketOption {
     pub fn resolve(&self) -> Result<PathBuf, ClientError> {
-        self.socket.clone().or_else(|| path_variable("SSH_AUTH_SOCK")).ok_or(ClientError::NoSocketNamed)
+        self.socket
+            .clone()
+            .or_else(|| set_variable("SSH_AUTH_SOCK").map(PathBuf::from))
+            .ok_or(ClientError::NoSocketNamed)
     }
-}
-
-/// An empty variable is unset.
-pub fn path_variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

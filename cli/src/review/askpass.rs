@@ -20,8 +20,7 @@ async fn ask(program: &Path, text: &str) -> io::Result<Answer> {
     let mut command = Command::new(program);
     command.arg(text).env("SSH_ASKPASS_PROMPT", "confirm");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut group = ProcessGroup::spawn(command)?;
-    group.started().await?;
+    let mut group = ProcessGroup::start(command).await?;
     Ok(answer(&mut group).await.unwrap_or_else(|cause| Answer::Failed {
         cause: format!("the askpass program {} {cause}", Text::path(program)),
     }))
@@ -46,7 +45,7 @@ fn text(prompt: &Prompt) -> String {
     if let Some(offer) = &prompt.lease {
         text += &format!("\nOr answer \"lease\": {offer}");
     }
-    if let Some(proof) = super::proof::proof(prompt.requirement) {
+    if let Some(proof) = prompt.requirement.proof() {
         text += &format!("\nYou will then be asked for {proof}.");
     }
     text

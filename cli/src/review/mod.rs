@@ -1,7 +1,7 @@
 //! The ways of asking the person that need no app.
 
 mod askpass;
-mod proof;
+
 mod terminal;
 
 use std::sync::Arc;

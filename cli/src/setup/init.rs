@@ -86,7 +86,7 @@ fn describe_contents(starter: &Starter, agent: Option<&FoundAgent>) -> Vec<Strin
         Some(agent) => format!("Keys, from {} ({}):", Text::path(&agent.socket), agent.name),
         None => "Keys: none, as no agent listed any. Add yours to ssh.keys; `lend keys` prints them.".to_owned(),
     }];
-    lines.extend(starter.keys().map(|(fingerprint, label)| format!("  {fingerprint}  {label}")));
+    lines.extend(starter.keys.iter().map(|(fingerprint, label)| format!("  {fingerprint}  {label}")));
     let tools: Vec<&str> = starter.tools().collect();
     lines.push(if tools.is_empty() {
         "Commands: none. Add one with `lend allow -- COMMAND`.".to_owned()

@@ -42,7 +42,7 @@ impl Agent {
         let terminal = Terminal::open(&config.locations.runtime)?;
         let reviewer = review::reviewer(self.options.approval.resolve()?, &config, terminal.as_ref());
         let session = Session::start(config, reviewer).await?;
-        announce(&format!("session {label} is listening at {}", Text::path(session.socket())));
+        announce(&format!("session {label} is listening at {}", Text::path(&session.socket)));
         announce(&format!("policy: {policy}"));
         announce(&format!("upstream: {upstream}"));
 

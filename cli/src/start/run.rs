@@ -34,7 +34,7 @@ impl Run {
             command.env("GIT_SSH_COMMAND", git_ssh);
         }
         let mut wrapper = Wrapper::start(&self.options, config).await?;
-        command.env("SSH_AUTH_SOCK", wrapper.session.socket());
+        command.env("SSH_AUTH_SOCK", &wrapper.session.socket);
         let status = wrapper.run(command).await;
         wrapper.stop().await;
         Ok(status.into())

@@ -30,7 +30,7 @@ impl Wrapper {
         let label = Text::new(&config.label);
         config.placement = Placement::Temporary;
         let session = Session::start(config, reviewer).await?;
-        announce(&format!("session {label} is listening at {}", Text::path(session.socket())));
+        announce(&format!("session {label} is listening at {}", Text::path(&session.socket)));
         let ended = session.ended();
         tokio::spawn(async { ended.await.inspect(|cause| tracing::warn!("the session has stopped lending: {cause}")) });
         Ok(Self { session, terminal, signals, failure: None })

@@ -14,7 +14,7 @@ pub fn add(page: &mut Page, records: &[Record], sessions: &[Status]) {
     let names_sessions = records.iter().any(|record| record.session != first.session);
     let titles = ["WHEN", "SESSION", "OUTCOME", "REQUEST"].into_iter();
     let titles = titles.filter(|title| names_sessions || *title != "SESSION");
-    let mut table = vec![titles.fold(Row::new(), |row, title| row.cell(title, Tone::Strong))];
+    let mut table = vec![titles.fold(Row::default(), |row, title| row.cell(title, Tone::Strong))];
     table.extend(rows(records.iter(), names_sessions));
     page.table("", table);
     advice::add(page, "", records.iter(), sessions);
@@ -23,7 +23,7 @@ pub fn add(page: &mut Page, records: &[Record], sessions: &[Status]) {
 pub(super) fn rows<'a>(records: impl Iterator<Item = &'a Record>, names_sessions: bool) -> Vec<Row> {
     let (now, zone) = (Timestamp::now(), TimeZone::system());
     let row = |record: &Record| {
-        let mut row = Row::new().cell(time::moment(record.started, now, &zone), Tone::Faint);
+        let mut row = Row::default().cell(time::moment(record.started, now, &zone), Tone::Faint);
         if names_sessions {
             row = row.cell(Text::new(&record.session).shortened(MAX_LABEL_CHARACTERS), Tone::Plain);
         }

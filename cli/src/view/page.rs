@@ -43,10 +43,6 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     pub fn cell(mut self, text: impl AsRef<str>, tone: Tone) -> Self {
         self.cells.push((Text::new(text), tone));
         self
@@ -61,7 +57,7 @@ impl Row {
 /// Lines that fit a width. All the text that goes in is escaped, whoever wrote it.
 pub struct Page {
     columns: usize,
-    lines: Vec<Line>,
+    pub lines: Vec<Line>,
 }
 
 impl Page {
@@ -73,14 +69,6 @@ impl Page {
     pub fn for_stdout() -> Self {
         let columns = rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |size| size.ws_col.into());
         Self::new(if columns == 0 { usize::MAX } else { columns })
-    }
-
-    pub fn lines(&self) -> &[Line] {
-        &self.lines
-    }
-
-    pub fn append(&mut self, other: Self) {
-        self.lines.extend(other.lines);
     }
 
     pub fn blank(&mut self) {
@@ -178,8 +166,8 @@ mod tests {
 
     fn table(columns: usize) -> String {
         let mut page = Page::new(columns);
-        let first = Row::new().cell("日本", Tone::Faint).cell("a line that is too long for the room", Tone::Plain);
-        let second = Row::new().cell("x", Tone::Faint).cell("\x1b[2J", Tone::Plain).note(Some("a note"), Tone::Bad);
+        let first = Row::default().cell("日本", Tone::Faint).cell("a line that is too long for the room", Tone::Plain);
+        let second = Row::default().cell("x", Tone::Faint).cell("\x1b[2J", Tone::Plain).note(Some("a note"), Tone::Bad);
         page.table("> ", vec![first, second]);
         page.plain()
     }

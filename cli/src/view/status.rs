@@ -55,7 +55,7 @@ fn headline(session: &Status, requests: &[&Entry]) -> String {
 }
 
 fn settings(session: &Status) -> Vec<Row> {
-    let row = |label: &str, value: &str| Row::new().cell(label, Tone::Faint).cell(value, Tone::Plain);
+    let row = |label: &str, value: &str| Row::default().cell(label, Tone::Faint).cell(value, Tone::Plain);
     let policy = match (&session.policy, &session.profile) {
         (Some(file), Some(profile)) => format!("{file}, profile {profile}"),
         (Some(file), None) => file.clone(),
@@ -79,7 +79,7 @@ fn settings(session: &Status) -> Vec<Row> {
 fn request(entry: &Entry, now: Timestamp) -> Row {
     let state = entry.record.state;
     let caller = entry.caller.as_ref().map(|caller| format!("says it is {}", caller.shortened(MAX_CALLER_CHARACTERS)));
-    Row::new()
+    Row::default()
         .cell(&entry.record.id, Tone::Plain)
         .cell(state.into_str(), if state == State::Running { Tone::Good } else { Tone::Warning })
         .cell(age(entry, now), Tone::Faint)
@@ -90,7 +90,7 @@ fn request(entry: &Entry, now: Timestamp) -> Row {
 
 fn connection(entry: &Entry, now: Timestamp) -> Row {
     let origin = record::origin(&entry.record).map(|origin| format!(", {origin}")).unwrap_or_default();
-    Row::new()
+    Row::default()
         .cell(&entry.record.id, Tone::Plain)
         .cell(age(entry, now), Tone::Faint)
         .cell(format!("{}{origin}", entry.summary), Tone::Plain)
@@ -102,7 +102,7 @@ fn age(entry: &Entry, now: Timestamp) -> String {
 
 fn lease(lease: &LeaseStatus, now: Timestamp) -> Row {
     let left = format!("{} and {} left", counted(lease.remaining as usize, "use"), time::until(lease.expires, now));
-    Row::new().cell(&lease.id, Tone::Plain).cell(left, Tone::Faint).cell(&lease.scope, Tone::Plain)
+    Row::default().cell(&lease.id, Tone::Plain).cell(left, Tone::Faint).cell(&lease.scope, Tone::Plain)
 }
 
 fn quota(quota: &Quota) -> Row {
@@ -110,7 +110,7 @@ fn quota(quota: &Quota) -> Row {
     let reserved = if quota.reserved > 0 { format!(", {} reserved", quota.reserved) } else { String::new() };
     let is_spent = quota.limit.is_some_and(|limit| quota.used + quota.reserved >= limit);
     let label = quota.label.as_ref().map(|label| format!("{label} ")).unwrap_or_default();
-    Row::new()
+    Row::default()
         .cell(format!("{}{limit} used{reserved}", quota.used), if is_spent { Tone::Warning } else { Tone::Plain })
         .cell(format!("{label}{}", quota.fingerprint), Tone::Plain)
 }

@@ -31,17 +31,17 @@ impl Loader {
         let _turn = self.turn.lock().await;
         let (source, home, before) = (self.source.clone(), self.home.clone(), self.ledger.policy());
         let (open, mark_change) = (self.ledger.journal(), self.ledger.change_marker());
-        let open_path = open.as_ref().map(|journal| journal.path().to_owned());
+        let open_path = open.as_ref().map(|journal| journal.path.clone());
         let reading = tokio::task::spawn_blocking(move || {
             let policy = source.load(&home)?;
             // Otherwise a file that was moved away would turn a strict policy into one that admits anything.
-            if let Some(vanished) = before.file().filter(|_| policy.file().is_none()) {
+            if let Some(vanished) = before.file.as_deref().filter(|_| policy.file.is_none()) {
                 return Err(StartError::unusable(
                     vanished,
                     "is gone. Put it back, or restart Lend to run with no policy.",
                 ));
             }
-            let new_path = policy.history().path.as_ref().filter(|path| Some(*path) != open_path.as_ref());
+            let new_path = policy.history.path.as_ref().filter(|path| Some(*path) != open_path.as_ref());
             let opened = new_path.map(|path| Journal::open(path, Box::new(mark_change))).transpose()?;
             let earlier = opened.as_ref().map(|journal| journal.latest(KEPT_IN_MEMORY));
             Ok((policy, opened, earlier.unwrap_or_default()))
@@ -49,7 +49,7 @@ impl Loader {
         let (policy, opened, earlier) =
             reading.await.map_err(|error| StartError::failed("read the policy", error))??;
 
-        let kept = open.clone().filter(|_| policy.history().path.is_some());
+        let kept = open.clone().filter(|_| policy.history.path.is_some());
         self.loaded.replace(Ok(Timestamp::now())).ok();
         self.ledger.set_journal(opened.map(Rc::new).or(kept), earlier);
         self.ledger.adopt_policy(policy);

@@ -28,7 +28,7 @@ impl Origins {
 
     pub async fn identify(&self, key: &HostKey, policy: &Arc<Policy>) -> Result<KnownHost, Stop> {
         let (hosts, key, policy) = (self.hosts.clone(), key.clone(), policy.clone());
-        self.searches.run(move || hosts.identify(&key, policy.destination_names())).await
+        self.searches.run(move || hosts.identify(&key, &policy.keys.destination_names)).await
     }
 
     /// Adds the latest of `bindings`.

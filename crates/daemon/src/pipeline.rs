@@ -45,7 +45,7 @@ pub async fn handle<H: Handler>(
         connection.turned_away().cloned().map_or(Ok(()), Err)?;
         let policy = docket.ledger.policy();
         let subject = handler.read(&policy).await?;
-        let request = Rc::new(Request { provenance: connection.provenance().clone(), subject });
+        let request = Rc::new(Request { provenance: connection.provenance.clone(), subject });
         docket.show(request.clone());
         let admitted = Rc::new(request.judge(&policy)?);
         handler.confirm(&admitted).await?;

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use lend_platform::ProcessGroup;
 use lend_policy::{Secret, SecretSource};
 use lend_protocol::record::State;
 use lend_protocol::refusal::RefusalCode;
@@ -88,10 +89,10 @@ async fn run_reader<S: Subject>(
     args: &[String],
 ) -> Result<Zeroizing<Vec<u8>>, Stop> {
     let (variables, path) = (launcher.environment.iter().cloned().collect(), program.to_owned());
-    let (mut command, launch) = launcher.prepare(approved, variables, || Ok(path)).await?;
+    let (mut command, _launch) = launcher.prepare(approved, variables, || Ok(path)).await?;
     command.args(args).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     approved.docket.give_way().await?;
-    let reader = launch.start(command).await;
+    let reader = ProcessGroup::start(command).await;
     let mut reader =
         reader.map_err(|error| unread(format!("the reader {} couldn't be started: {error}", program.display())))?;
 

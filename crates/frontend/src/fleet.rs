@@ -1,6 +1,6 @@
 //! Every session that runs with this home, reached through its control socket.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -130,20 +130,11 @@ async fn follow_session(socket: &Path, events: &mpsc::Sender<Event>) {
 
 /// Each record once, oldest first. Sessions that share a journal start with the same records.
 pub fn merge_histories(lists: impl IntoIterator<Item = Vec<Record>>) -> Vec<Record> {
-    let mut records: Vec<Record> = Vec::new();
-    let mut places = HashMap::new();
-    for record in lists.into_iter().flatten() {
-        let key = (record.id.clone(), record.started);
-        match places.get(&key) {
-            None => {
-                places.insert(key, records.len());
-                records.push(record);
-            }
-            // A flood's record grows, and the fullest copy is the latest.
-            Some(&place) if record.count > records[place].count => records[place] = record,
-            Some(_) => {}
-        }
-    }
+    let mut records: Vec<Record> = lists.into_iter().flatten().collect();
+    // A flood's record grows, and the fullest copy is the latest.
+    records.sort_by_key(|record| std::cmp::Reverse(record.count));
+    let mut seen = HashSet::new();
+    records.retain(|record| seen.insert((record.id.clone(), record.started)));
     records.sort_by_key(|record| record.finished.unwrap_or(record.started));
     records
 }

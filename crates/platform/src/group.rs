@@ -52,6 +52,12 @@ impl ProcessGroup {
         Ok(Self { stdin, stdout, stderr, exec_failure, exit, _term: term })
     }
 
+    /// Both steps at once.
+    pub async fn start(command: Command) -> io::Result<Self> {
+        let mut group = Self::spawn(command)?;
+        group.started().await.map(|()| group)
+    }
+
     pub fn id(&self) -> i32 {
         self._term.group.as_raw()
     }

@@ -51,14 +51,14 @@ impl Policy {
         if let Err(invalid) = request.validate() {
             return self.explain_invalid(&invalid.0);
         }
-        let found = self.find_program(&args[0], lookup);
-        let verdict = self.judge_command(args, reason, found.as_ref());
+        let found = self.commands.find(&args[0], lookup);
+        let verdict = self.commands.judge(args, reason, found.as_ref());
         let mut explanation = self.explain(&verdict);
         let shown = |path: &Path| path.to_string_lossy().into_owned();
         explanation.executable = found.as_ref().map(|found| shown(&found.program.canonical));
         match &verdict {
             Ok(permit) => {
-                let grant = permit.grant();
+                let grant = &permit.grant;
                 explanation.argv0 = Some(shown(&grant.argv0));
                 explanation.stdin = Some(if grant.takes_stdin { "stream" } else { "deny" }.to_owned());
                 explanation.environment = grant.environment.summary();
@@ -106,7 +106,7 @@ impl Policy {
         if !is_topic_name(topic) {
             return self.explain_invalid("a topic is 1 to 64 letters, digits, - and _");
         }
-        self.explain_with_hint(&self.judge_topic(topic), |rule| {
+        self.explain_with_hint(&self.topics.judge(topic), |rule| {
             rule.is_none().then(|| hint::for_topic(&self.topics, topic))
         })
     }
@@ -140,10 +140,10 @@ impl Policy {
         match verdict {
             Ok(permit) => {
                 // Of the defaults, only the one for keys has a lease.
-                let lease = permit.terms().lease.and(access.unwrap_or(&self.keys.default).lease.as_ref());
+                let lease = permit.terms.lease.and(access.unwrap_or(&self.keys.default).lease.as_ref());
                 Explanation {
                     allowed: true,
-                    approval: Some(permit.terms().requirement.to_string()),
+                    approval: Some(permit.terms.requirement.to_string()),
                     lease: lease.map(|lease| lease.written.clone()),
                     ..explanation
                 }

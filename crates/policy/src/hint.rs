@@ -96,19 +96,15 @@ fn other_path(commands: &Commands, name: &str, program: Option<&Program>) -> Opt
 }
 
 pub(crate) fn for_key(keys: &Keys, rule: Option<RulePlace>) -> Option<String> {
-    let Some(place @ RulePlace::Key(index)) = rule else {
-        return Some(
-            "Add the fingerprint to ssh.keys. `lend keys` prints it, and a certificate has its own.".to_owned(),
-        );
-    };
+    let unruled = "Add the fingerprint to ssh.keys. `lend keys` prints it, and a certificate has its own.";
+    let Some(place @ RulePlace::Key(index)) = rule else { return Some(unruled.to_owned()) };
     let rule = &keys.rules[index];
     rule.access.admits().then(|| format!("{place} has these limits. {}.", describe::key_limits(&rule.grant).join(". ")))
 }
 
 pub(crate) fn for_operation(management: &Management, rule: Option<RulePlace>) -> Option<String> {
-    let Some(place @ RulePlace::Operation(index)) = rule else {
-        return Some("Add a rule to ssh.management.operations.".to_owned());
-    };
+    let unruled = "Add a rule to ssh.management.operations.";
+    let Some(place @ RulePlace::Operation(index)) = rule else { return Some(unruled.to_owned()) };
     let rule = &management.rules[index];
     rule.access.admits().then(|| format!("{place} has these limits. {}.", describe::operation_limits(rule).join(". ")))
 }

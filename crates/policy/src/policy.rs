@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use lend_protocol::extension::RuleListing;
-use lend_protocol::ssh::{Fingerprint, HostName, PublicKey};
+use lend_protocol::ssh::{Fingerprint, PublicKey};
 use lend_protocol::terms::{Operation, Requirement};
 use strum::VariantArray;
 
 use crate::rules::{Access, Commands, Keys, Lease, Management, Topics};
 use crate::{
-    Approval, CommandGrant, Found, KeyGrant, LeaseScope, LeaseTerms, Lookup, PolicyError, RulePlace, SignQuery,
-    Verdict, WrittenLease, read,
+    Approval, KeyGrant, LeaseScope, LeaseTerms, PolicyError, RulePlace, SignQuery, Verdict, WrittenLease, read,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -23,12 +22,13 @@ pub struct HistorySettings {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Policy {
-    pub(crate) file: Option<PathBuf>,
+    /// `None` for a policy that is built in.
+    pub file: Option<PathBuf>,
     pub commands: Commands,
-    pub(crate) keys: Keys,
+    pub keys: Keys,
     pub(crate) management: Management,
-    pub(crate) topics: Topics,
-    pub(crate) history: HistorySettings,
+    pub topics: Topics,
+    pub history: HistorySettings,
     pub(crate) advertise: bool,
 }
 
@@ -65,23 +65,9 @@ impl Policy {
         policy
     }
 
-    /// `None` for a policy that is built in.
-    pub fn file(&self) -> Option<&Path> {
-        self.file.as_deref()
-    }
-
-    /// The one step of judging that touches the disk, and so may block.
-    pub fn find_program(&self, name: &str, lookup: &Lookup) -> Option<Found> {
-        self.commands.find(name, lookup)
-    }
-
     /// Whether this is a rule's path, or the last part of one.
     pub fn names_program(&self, name: &str) -> bool {
         self.commands.by_path.keys().any(|path| path.as_os_str() == name || path.file_name() == Some(name.as_ref()))
-    }
-
-    pub fn judge_command(&self, args: &[String], reason: &str, found: Option<&Found>) -> Verdict<CommandGrant> {
-        self.commands.judge(args, reason, found)
     }
 
     pub fn lists_key(&self, key: &PublicKey) -> bool {
@@ -105,15 +91,6 @@ impl Policy {
         self.management.judge(operation, key.map(|key| key.fingerprint), provider)
     }
 
-    pub fn judge_topic(&self, topic: &str) -> Verdict<()> {
-        self.topics.judge(topic)
-    }
-
-    /// Every host name in a key's `destinations`, to test hashed `known_hosts` lines against.
-    pub fn destination_names(&self) -> &[HostName] {
-        &self.keys.destination_names
-    }
-
     /// `None` when the policy doesn't advertise.
     pub fn listing(&self) -> Option<RuleListing> {
         self.advertise.then(|| RuleListing {
@@ -123,10 +100,6 @@ impl Policy {
             other_topics: self.topics.default.admits(),
             require_reason: self.commands.require_reason,
         })
-    }
-
-    pub fn history(&self) -> &HistorySettings {
-        &self.history
     }
 
     /// What a key's rule says of it, if it has one.

@@ -1,6 +1,5 @@
 //! The policy's answer to a request.
 
-use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
@@ -8,28 +7,21 @@ use lend_protocol::refusal::RefusalCode;
 use lend_protocol::terms::Requirement;
 
 /// Where a rule is in its policy or profile.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
 pub enum RulePlace {
+    #[display("commands[{_0}]")]
     Command(usize),
+    #[display("ssh.keys[{_0}]")]
     Key(usize),
+    #[display("ssh.management.operations[{_0}]")]
     Operation(usize),
+    #[display("approvals.topics[{_0}]")]
     Topic(usize),
 }
 
 /// What a rule or default says, wherever it stands in the file. It means something only within one process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct RuleId(u64);
-
-impl fmt::Display for RulePlace {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Command(index) => write!(formatter, "commands[{index}]"),
-            Self::Key(index) => write!(formatter, "ssh.keys[{index}]"),
-            Self::Operation(index) => write!(formatter, "ssh.management.operations[{index}]"),
-            Self::Topic(index) => write!(formatter, "approvals.topics[{index}]"),
-        }
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -58,10 +50,11 @@ pub struct Terms {
 
 /// Proof that a policy admitted a request: nothing outside this crate can make one.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Permit<G> {
-    terms: Terms,
-    rule_id: RuleId,
-    grant: G,
+    pub terms: Terms,
+    pub rule_id: RuleId,
+    pub grant: G,
 }
 
 impl<G> Permit<G> {
@@ -69,18 +62,6 @@ impl<G> Permit<G> {
         let mut hasher = DefaultHasher::new();
         rule.hash(&mut hasher);
         Self { terms, rule_id: RuleId(hasher.finish()), grant }
-    }
-
-    pub fn rule_id(&self) -> RuleId {
-        self.rule_id
-    }
-
-    pub fn terms(&self) -> &Terms {
-        &self.terms
-    }
-
-    pub fn grant(&self) -> &G {
-        &self.grant
     }
 }
 

@@ -31,6 +31,17 @@ impl Requirement {
             other => other,
         }
     }
+
+    /// What the device asks for after an allowing answer.
+    pub const fn proof(self) -> Option<&'static str> {
+        match (self.effective(), cfg!(target_os = "macos")) {
+            (Self::Authenticate, true) => Some("Touch ID or your password"),
+            (Self::Authenticate, false) => Some("your password"),
+            (Self::Biometric, true) => Some("Touch ID"),
+            (Self::Biometric, false) => Some("your fingerprint"),
+            _ => None,
+        }
+    }
 }
 
 /// What a signature is for, judged from the signed bytes.

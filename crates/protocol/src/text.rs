@@ -1,14 +1,16 @@
 //! Text that is safe to show, whoever wrote it.
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 
+use derive_more::{AsRef, Display, Into};
 use serde::{Deserialize, Serialize};
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 /// One line with no control, invisible or direction-changing character: each is spelled as an escape.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, AsRef, Display, Into)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(from = "String")]
+#[as_ref(str)]
 pub struct Text(String);
 
 impl Text {
@@ -103,27 +105,9 @@ impl From<String> for Text {
     }
 }
 
-impl From<Text> for String {
-    fn from(text: Text) -> Self {
-        text.0
-    }
-}
-
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
         Self::new(text)
-    }
-}
-
-impl AsRef<str> for Text {
-    fn as_ref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for Text {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&self.0)
     }
 }
 

@@ -14,24 +14,11 @@ use tokio::io::{AsyncReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::watch;
 
-use self::queue::{Queue, Ticket};
+use self::queue::Queue;
 use crate::state::Parts;
 
 /// A daemon withdraws its own expired prompt, unless it is suspended. Then this frees the popup for the others.
 const EXPIRY_GRACE: Duration = Duration::from_secs(2);
-
-/// A place in the queue, given up when dropped.
-struct Place<'a> {
-    app: &'a AppHandle,
-    ticket: Ticket,
-}
-
-impl Drop for Place<'_> {
-    fn drop(&mut self) {
-        self.app.part::<Queue>().withdraw(self.ticket);
-        self.app.redraw();
-    }
-}
 
 /// Shows `prompt` until its asker hangs up, which it does to withdraw it or once the proof is over.
 pub async fn review(
@@ -45,7 +32,10 @@ pub async fn review(
     }
     let time_left = Duration::try_from(prompt.expires.duration_since(Timestamp::now())).unwrap_or_default();
     let (ticket, answer) = app.part::<Queue>().push(prompt);
-    let _place = Place { app, ticket };
+    scopeguard::defer! {
+        app.part::<Queue>().withdraw(&ticket);
+        app.redraw();
+    }
     app.redraw();
 
     let exchange = async {

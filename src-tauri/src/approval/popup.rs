@@ -6,16 +6,17 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use lend_protocol::control::{Action, ControlRequest};
 use lend_protocol::prompt::{Answer, Prompt};
 use lend_protocol::terms::Requirement;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tauri::{AppHandle, Manager, WebviewWindow, WindowEvent};
 use ts_rs::TS;
 
 use super::queue::{ARMING, Queue, Rejected};
 use crate::problem::sentence;
 use crate::session::Sessions;
-use crate::session::control::{self, Control};
+use crate::session::control;
 use crate::state::{POPUP_LABEL as LABEL, Parts, log_failure};
 use crate::{main_window, system};
 
@@ -41,31 +42,6 @@ pub struct PopupView {
 struct ProofView {
     name: &'static str,
     takes_touch: bool,
-}
-
-impl ProofView {
-    fn of(requirement: Requirement) -> Option<Self> {
-        let (name, takes_touch) = match (requirement, cfg!(target_os = "macos")) {
-            (Requirement::Authenticate, true) => ("Touch ID or password", true),
-            (Requirement::Authenticate, false) => ("your password", false),
-            (Requirement::Biometric, true) => ("Touch ID", true),
-            (Requirement::Biometric, false) => ("your fingerprint", true),
-            _ => return None,
-        };
-        Some(Self { name, takes_touch })
-    }
-}
-
-#[derive(Debug, Deserialize, TS)]
-#[serde(tag = "choice", rename_all = "kebab-case")]
-pub enum Choice {
-    Once,
-    Lease,
-    Deny {
-        note: Option<String>,
-    },
-    /// Denies, and pauses the asking session.
-    Pause,
 }
 
 #[derive(Default)]
@@ -117,7 +93,8 @@ fn view(app: &AppHandle) -> Option<PopupView> {
     let mut others: HashSet<String> = app.part::<Sessions>().waiting_ids().map(str::to_owned).collect();
     others.extend(app.part::<Queue>().ids().map(str::to_owned));
     others.remove(&prompt.id);
-    let proof = ProofView::of(prompt.requirement);
+    let takes_touch = cfg!(target_os = "macos") || prompt.requirement == Requirement::Biometric;
+    let proof = prompt.requirement.proof().map(|name| ProofView { name, takes_touch });
     Some(PopupView { prompt, waiting: others.len(), proof, proving, arming_ms: ARMING.as_millis() as u32 })
 }
 
@@ -192,7 +169,7 @@ pub fn focus(app: &AppHandle) -> tauri::Result<()> {
 
 /// A request that the page hasn't drawn yet is kept.
 fn deny_current(app: &AppHandle) {
-    let id = app.part::<Queue>().current().filter(|turn| turn.is_drawn()).map(|turn| turn.prompt.id.clone());
+    let id = app.part::<Queue>().current().filter(|turn| turn.drawn.is_some()).map(|turn| turn.prompt.id.clone());
     log_failure("deny", id.map_or(Ok(()), |id| choose(app, &id, Answer::Deny { note: None }, false)));
 }
 
@@ -205,11 +182,11 @@ fn fail_current(app: &AppHandle) {
 fn choose(app: &AppHandle, id: &str, answer: Answer, pause: bool) -> Result<(), Rejected> {
     let answered = app.part::<Queue>().answer(id, answer, Instant::now())?;
     app.redraw();
-    let follow_up =
-        if pause { Some(Control::Pause) } else { answered.during_proof.then(|| Control::Revoke { id: id.to_owned() }) };
+    let revoke = || ControlRequest { action: Action::Revoke, id: Some(id.to_owned()) };
+    let follow_up = if pause { Some(Action::Pause.into()) } else { answered.during_proof.then(revoke) };
     if let Some(follow_up) = follow_up {
         tauri::async_runtime::spawn(async move {
-            log_failure("stop the request", control::send(&[answered.socket], &follow_up.into()).await);
+            log_failure("stop the request", control::send(&[answered.socket], &follow_up).await);
         });
     }
     Ok(())
@@ -230,14 +207,9 @@ pub fn popup_drawn(app: AppHandle, window: WebviewWindow, id: &str, height: f64)
     app.part::<Queue>().mark_drawn(id, Instant::now()).map_err(sentence)
 }
 
+/// With `pause`, the asking session is paused too.
 #[tauri::command]
-pub fn answer_prompt(app: AppHandle, id: &str, choice: Choice) -> Result<(), String> {
-    let (answer, pause) = match choice {
-        Choice::Once => (Answer::Once, false),
-        Choice::Lease => (Answer::Lease, false),
-        Choice::Deny { note } => (Answer::Deny { note }, false),
-        Choice::Pause => (Answer::Deny { note: None }, true),
-    };
+pub fn answer_prompt(app: AppHandle, id: &str, answer: Answer, pause: bool) -> Result<(), String> {
     choose(&app, id, answer, pause).map_err(sentence)
 }
 

@@ -16,16 +16,11 @@ pub const ARMING: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub struct Queue {
     turns: VecDeque<Turn>,
-    issued: u64,
 }
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Ticket(u64);
 
 pub struct Turn {
     pub prompt: Arc<Prompt>,
-    ticket: Ticket,
-    drawn: Option<Instant>,
+    pub drawn: Option<Instant>,
     /// Spent by the answer. A turn that outlives it is waiting for its proof.
     reply: Option<oneshot::Sender<Answer>>,
 }
@@ -50,23 +45,18 @@ impl Turn {
     pub fn is_proving(&self) -> bool {
         self.reply.is_none()
     }
-
-    pub fn is_drawn(&self) -> bool {
-        self.drawn.is_some()
-    }
 }
 
 impl Queue {
-    pub fn push(&mut self, prompt: Prompt) -> (Ticket, oneshot::Receiver<Answer>) {
-        self.issued += 1;
-        let ticket = Ticket(self.issued);
-        let (reply, answer) = oneshot::channel();
-        self.turns.push_back(Turn { prompt: prompt.into(), ticket, drawn: None, reply: Some(reply) });
-        (ticket, answer)
+    /// Returns what withdraws it, and its answer.
+    pub fn push(&mut self, prompt: Prompt) -> (Arc<Prompt>, oneshot::Receiver<Answer>) {
+        let (prompt, (reply, answer)) = (Arc::new(prompt), oneshot::channel());
+        self.turns.push_back(Turn { prompt: prompt.clone(), drawn: None, reply: Some(reply) });
+        (prompt, answer)
     }
 
-    pub fn withdraw(&mut self, ticket: Ticket) {
-        self.turns.retain(|turn| turn.ticket != ticket);
+    pub fn withdraw(&mut self, prompt: &Arc<Prompt>) {
+        self.turns.retain(|turn| !Arc::ptr_eq(&turn.prompt, prompt));
     }
 
     pub fn current(&self) -> Option<&Turn> {
@@ -165,7 +155,7 @@ mod tests {
         assert_eq!(queue.mark_drawn("b", start), Err(Rejected::Stale));
         assert_eq!(queue.answer("b", Answer::Once, start + ARMING), Err(Rejected::Stale));
 
-        queue.withdraw(first);
+        queue.withdraw(&first);
         assert_eq!(queue.answer("a", Answer::Once, start + ARMING), Err(Rejected::Stale));
         assert_eq!(queue.answer("a", DENY, start + ARMING), Err(Rejected::Stale));
         assert_eq!(queue.answer("b", Answer::Once, start + ARMING), Err(Rejected::NotArmed));

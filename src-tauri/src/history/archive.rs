@@ -1,7 +1,7 @@
 //! Journals, read once while the window is open. What is written after that arrives as recent records.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use lend_daemon::journal::{self, Contents, JournalError};
@@ -16,7 +16,7 @@ pub struct Archive {
     /// How many recent records had arrived when the journals were read.
     read_at: usize,
     /// A journal that is shown in place of the live history.
-    opened: Option<(PathBuf, Contents)>,
+    pub opened: Option<(PathBuf, Contents)>,
 }
 
 /// Records, oldest first and each once.
@@ -43,14 +43,6 @@ impl Archive {
         let contents = merge([journal::read(&path)?]);
         self.opened = Some((path, contents));
         Ok(())
-    }
-
-    pub fn close(&mut self) {
-        self.opened = None;
-    }
-
-    pub fn opened_file(&self) -> Option<&Path> {
-        self.opened.as_ref().map(|(path, _)| path.as_path())
     }
 
     pub fn warnings(&self) -> &[String] {

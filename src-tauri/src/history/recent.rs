@@ -18,7 +18,7 @@ pub struct Recent {
     shelves: [BTreeMap<usize, Arc<Record>>; 2],
     /// Each record's place among all that ever arrived.
     places: HashMap<String, usize>,
-    arrived: usize,
+    pub arrived: usize,
     /// What ended before this is old news, which a session reports from its journal.
     since: Timestamp,
     pub journals: BTreeSet<PathBuf>,
@@ -63,10 +63,6 @@ impl Recent {
 
     pub fn records(&self) -> impl Iterator<Item = &Arc<Record>> {
         self.shelves.iter().flat_map(BTreeMap::values)
-    }
-
-    pub fn arrived(&self) -> usize {
-        self.arrived
     }
 
     fn upsert(&mut self, record: Record) {

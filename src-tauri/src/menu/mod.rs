@@ -47,7 +47,7 @@ fn describe(app: &AppHandle) -> (Badge, Vec<Item>) {
     let unseen = app.part::<Recent>().unseen;
     let is_asking = !app.part::<Queue>().is_empty();
     let sessions = app.part::<Sessions>();
-    let overview = Overview { sessions: sessions.all(), problems: &problems, unseen, is_asking };
+    let overview = Overview { sessions: &sessions.all, problems: &problems, unseen, is_asking };
     (overview.badge(), overview.items())
 }
 

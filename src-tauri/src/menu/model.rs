@@ -1,7 +1,7 @@
 //! The menu and the icon as data, computed from the state.
 
 use lend_frontend::words::counted;
-use lend_protocol::control::{Entry, LeaseStatus, Status};
+use lend_protocol::control::{Action as Control, ControlRequest, Entry, LeaseStatus, Status};
 use lend_protocol::record::State;
 use lend_protocol::text::Text;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use crate::history::{Outcome, Unseen};
 use crate::problem::Problem;
 use crate::route::{Page, Route};
-use crate::session::control::Control;
 use crate::session::requests;
 
 /// Of each session's requests, and of its leases. A flood must not push Quit off the screen.
@@ -24,7 +23,7 @@ pub enum Action {
     /// With no socket, on every session.
     Control {
         socket: Option<String>,
-        control: Control,
+        control: ControlRequest,
     },
     Copy {
         text: String,
@@ -74,8 +73,9 @@ impl Item {
         Self::new(action.id(), label, Role::Button)
     }
 
-    fn control(label: &str, session: Option<&Status>, control: Control) -> Self {
-        Self::button(label, &Action::Control { socket: session.map(|status| status.socket.clone()), control })
+    fn control(label: &str, session: Option<&Status>, action: Control, id: Option<&String>) -> Self {
+        let (socket, id) = (session.map(|status| status.socket.clone()), id.cloned());
+        Self::button(label, &Action::Control { socket, control: ControlRequest { action, id } })
     }
 
     fn link(label: &str, route: impl Into<Route>, from: &str) -> Self {
@@ -128,10 +128,10 @@ impl Overview<'_> {
     pub fn items(&self) -> Vec<Item> {
         let mut items = vec![Item::new("headline", &self.headline(), Role::Caption)];
         if self.paused() < self.sessions.len() {
-            items.push(Item::control("Pause Lend", None, Control::Pause));
+            items.push(Item::control("Pause Lend", None, Control::Pause, None));
         }
         if self.paused() > 0 {
-            items.push(Item::control("Resume Lend", None, Control::Resume));
+            items.push(Item::control("Resume Lend", None, Control::Resume, None));
         }
         let footer = vec![
             Item::link("Activity…", Page::Activity, "footer"),
@@ -192,13 +192,13 @@ fn session_items(status: &Status) -> Vec<Item> {
     }
     let toggle = if status.paused {
         title.push_str(" · paused");
-        Item::control("Resume this session", session, Control::Resume)
+        Item::control("Resume this session", session, Control::Resume, None)
     } else {
-        Item::control("Pause this session", session, Control::Pause)
+        Item::control("Pause this session", session, Control::Pause, None)
     };
     let actions = vec![
         toggle,
-        Item::control("Clear leases", session, Control::ClearLeases { id: None }),
+        Item::control("Clear leases", session, Control::ClearLeases, None),
         Item::button("Copy socket path", &Action::Copy { text: status.socket.clone() }),
     ];
 
@@ -219,10 +219,10 @@ fn request_item(status: &Status, entry: &Entry) -> Item {
         _ => ('○', "waiting"),
     };
     let label = format!("{INDENT}{mark} {} · {state}", entry.summary.shortened(MAX_NAME_CHARS));
-    Item::control(&label, Some(status), Control::Revoke { id: entry.record.id.clone() })
+    Item::control(&label, Some(status), Control::Revoke, Some(&entry.record.id))
 }
 
 fn lease_item(status: &Status, lease: &LeaseStatus) -> Item {
     let label = format!("{INDENT}◷ Lease: {} · {} left", lease.summary.shortened(MAX_NAME_CHARS), lease.remaining);
-    Item::control(&label, Some(status), Control::ClearLeases { id: Some(lease.id.clone()) })
+    Item::control(&label, Some(status), Control::ClearLeases, Some(&lease.id))
 }

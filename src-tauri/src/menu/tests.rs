@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
+use lend_protocol::control::{Action as Control, ControlRequest};
 use lend_protocol::control::{Entry, LeaseStatus, Status};
 use lend_protocol::record::{Kind, Record, State};
 
@@ -8,7 +9,6 @@ use super::model::{Action, Badge, Glyph, Item, MAX_ROWS, Overview, Role};
 use crate::history::{Outcome, Unseen};
 use crate::problem::Problem;
 use crate::route::Page;
-use crate::session::control::Control;
 
 fn session(label: &str, active: Vec<Entry>) -> Status {
     Status { socket: format!("/run/{label}.sock"), session: label.to_owned(), active, ..Status::default() }
@@ -60,10 +60,13 @@ fn requests_and_leases_are_listed_under_their_session_and_act_by_id() {
         "Lend is on · 2 sessions\nPause Lend\n-\ndefault\nagent-vm (development)\n● gh pr view 123 · running\n\
          ○ Log in to github.com · waiting\n◷ Lease: Work key · 7 left\n-\nActivity…\nHistory…\nPolicy…\nSettings…\nQuit"
     );
-    let on_vm = |control| Action::Control { socket: Some("/run/agent-vm.sock".to_owned()), control };
-    assert_eq!(action(&items, "Log in"), on_vm(Control::Revoke { id: "r2".to_owned() }));
-    assert_eq!(action(&items, "Lease"), on_vm(Control::ClearLeases { id: Some("l1".to_owned()) }));
-    assert_eq!(action(&items, "Pause Lend"), Action::Control { socket: None, control: Control::Pause });
+    let on_vm = |action, id: &str| Action::Control {
+        socket: Some("/run/agent-vm.sock".to_owned()),
+        control: ControlRequest { action, id: Some(id.to_owned()) },
+    };
+    assert_eq!(action(&items, "Log in"), on_vm(Control::Revoke, "r2"));
+    assert_eq!(action(&items, "Lease"), on_vm(Control::ClearLeases, "l1"));
+    assert_eq!(action(&items, "Pause Lend"), Action::Control { socket: None, control: Control::Pause.into() });
 }
 
 #[test]

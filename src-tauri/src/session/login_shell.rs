@@ -40,17 +40,14 @@ async fn environment() -> Result<Vec<(OsString, OsString)>, String> {
     command.args(["-l", "-i", "-c", SCRIPT]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
 
     // In a process session of its own, an interactive shell can't take over the terminal that started the app.
-    let not_started = |error| failure(&format_args!("couldn't be started: {error}"));
-    let mut group = ProcessGroup::spawn(command).map_err(not_started)?;
-    let output = group.stdout.take().ok_or_else(|| failure(&"has no output"))?;
     let listing = async {
-        group.started().await.map_err(not_started)?;
+        let started = ProcessGroup::start(command).await;
+        let mut group = started.map_err(|error| failure(&format_args!("couldn't be started: {error}")))?;
+        let output = group.stdout.take().ok_or_else(|| failure(&"has no output"))?;
         parse(BufReader::new(output)).await.ok_or_else(|| failure(&"ended without listing its variables"))
     };
-    match tokio::time::timeout(TIMEOUT, listing).await {
-        Ok(listed) => listed,
-        Err(_) => Err(failure(&format_args!("took more than {} seconds to start", TIMEOUT.as_secs()))),
-    }
+    let slow = |_| failure(&format_args!("took more than {} seconds to start", TIMEOUT.as_secs()));
+    tokio::time::timeout(TIMEOUT, listing).await.map_err(slow)?
 }
 
 /// Stops at the closing mark, since a background job may keep the pipe open.

@@ -12,25 +12,21 @@ use crate::state::Parts;
 
 /// The default session first, then the others as they appeared.
 pub struct Sessions {
-    statuses: Vec<Status>,
+    pub all: Vec<Status>,
     default_socket: PathBuf,
 }
 
 impl Sessions {
     pub fn new(default_socket: &Path) -> Self {
-        Self { statuses: Vec::new(), default_socket: default_socket.to_owned() }
-    }
-
-    pub fn all(&self) -> &[Status] {
-        &self.statuses
+        Self { all: Vec::new(), default_socket: default_socket.to_owned() }
     }
 
     pub fn default_session(&self) -> Option<&Status> {
-        self.statuses.first().filter(|status| self.is_default(&status.socket))
+        self.all.first().filter(|status| self.is_default(&status.socket))
     }
 
     pub fn waiting_ids(&self) -> impl Iterator<Item = &str> {
-        let records = self.statuses.iter().flat_map(requests).map(|entry| &entry.record);
+        let records = self.all.iter().flat_map(requests).map(|entry| &entry.record);
         records.filter(|record| record.state.is_waiting()).map(|record| record.id.as_str())
     }
 
@@ -39,7 +35,7 @@ impl Sessions {
     }
 
     pub fn remove(&mut self, session_id: &str) {
-        self.statuses.retain(|status| status.session_id != session_id);
+        self.all.retain(|status| status.session_id != session_id);
     }
 
     pub fn update(&mut self, mut status: Status) {
@@ -47,10 +43,10 @@ impl Sessions {
         for entry in &mut status.active {
             (entry.info, entry.description, entry.record.args) = (None, None, None);
         }
-        match self.statuses.iter().position(|known| known.socket == status.socket) {
-            Some(index) => self.statuses[index] = status,
-            None if self.is_default(&status.socket) => self.statuses.insert(0, status),
-            None => self.statuses.push(status),
+        match self.all.iter().position(|known| known.socket == status.socket) {
+            Some(index) => self.all[index] = status,
+            None if self.is_default(&status.socket) => self.all.insert(0, status),
+            None => self.all.push(status),
         }
     }
 }
@@ -61,7 +57,7 @@ pub fn requests(status: &Status) -> impl Iterator<Item = &Entry> {
 
 pub fn problems(app: &AppHandle) -> Vec<Problem> {
     let mut problems: Vec<Problem> = app.part::<Troubles>().values().cloned().collect();
-    problems.extend(app.part::<Sessions>().all().iter().flat_map(of_session));
+    problems.extend(app.part::<Sessions>().all.iter().flat_map(of_session));
     problems
 }
 

@@ -8,7 +8,7 @@ use ts_rs::TS;
 use super::record::{self, FactGroup, Row};
 use crate::launch;
 use crate::problem::Problem;
-use crate::session::control::{self, Control};
+use crate::session::control;
 use crate::session::{self, Sessions, own};
 use crate::state::Parts;
 
@@ -70,14 +70,14 @@ impl From<&Status> for SessionView {
 
 #[tauri::command]
 pub async fn activity_view(app: AppHandle) -> ActivityView {
-    let sessions = app.part::<Sessions>().all().iter().map(SessionView::from).collect();
+    let sessions = app.part::<Sessions>().all.iter().map(SessionView::from).collect();
     ActivityView { sessions, problems: session::problems(&app) }
 }
 
 /// `None` once it has ended.
 #[tauri::command]
 pub async fn entry_details(app: AppHandle, socket: String, id: String) -> Result<Option<EntryDetails>, String> {
-    if !app.part::<Sessions>().all().iter().any(|status| status.socket == socket) {
+    if !app.part::<Sessions>().all.iter().any(|status| status.socket == socket) {
         return Ok(None);
     }
     let request = ControlRequest { action: Action::Details, id: Some(id.clone()) };
@@ -91,7 +91,7 @@ pub async fn entry_details(app: AppHandle, socket: String, id: String) -> Result
 }
 
 #[tauri::command]
-pub async fn control_session(app: AppHandle, socket: Option<String>, control: Control) -> Result<(), String> {
+pub async fn control_session(app: AppHandle, socket: Option<String>, control: ControlRequest) -> Result<(), String> {
     control::apply(&launch::of(&app).locations, socket.as_deref(), control).await
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use lend_daemon::is_same_file;
 use lend_protocol::deed::Deed;
 use lend_protocol::record::Record;
 use lend_protocol::text::Text;
@@ -77,7 +78,7 @@ async fn with_records<T: Send + 'static>(
     let mut archive = archive(app).await;
     let (recent, journals, arrived) = {
         let recent = app.part::<Recent>();
-        (recent.records().cloned().collect::<Vec<_>>(), recent.journals.clone(), recent.arrived())
+        (recent.records().cloned().collect::<Vec<_>>(), recent.journals.clone(), recent.arrived)
     };
     blocking(move || {
         archive.catch_up(&journals, arrived);
@@ -95,7 +96,7 @@ pub async fn history_page(
 ) -> Result<HistoryPage, String> {
     // A journal that no session writes any more is still read, but keeps nothing new.
     let written: BTreeSet<String> =
-        app.part::<Sessions>().all().iter().filter_map(|status| status.journal.clone()).collect();
+        app.part::<Sessions>().all.iter().filter_map(|status| status.journal.clone()).collect();
     with_records(&app, move |mut records, archive, _| {
         let (total, now) = (records.len(), Timestamp::now());
         let mut sessions = BTreeSet::new();
@@ -107,7 +108,7 @@ pub async fn history_page(
             total,
             sessions: sessions.into_iter().map(Text::new).collect(),
             chart: Chart::of(&records, TimeZone::system().to_offset(now).seconds()),
-            opened_file: archive.opened_file().map(Text::path),
+            opened_file: archive.opened.as_ref().map(|(path, _)| Text::path(path)),
             journals: written.iter().map(Text::new).collect(),
             warnings: archive.warnings().iter().take(MAX_WARNINGS).map(Text::new).collect(),
         }
@@ -127,7 +128,7 @@ pub async fn open_journal(app: AppHandle) -> Result<bool, String> {
 
 #[tauri::command]
 pub async fn close_journal(app: AppHandle) {
-    archive(&app).await.close();
+    archive(&app).await.opened = None;
 }
 
 #[tauri::command]
@@ -146,10 +147,6 @@ pub async fn export_history(app: AppHandle, filter: HistoryFilter) -> Result<Opt
         Ok(Some(shown))
     })
     .await?
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
 }
 
 /// Oldest first and private, as a journal is.

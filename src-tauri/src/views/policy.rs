@@ -69,7 +69,7 @@ pub async fn policy_view(app: AppHandle) -> Result<PolicyView, String> {
         let written_at = written.and_then(|file| Timestamp::new(file.ctime(), file.ctime_nsec() as i32).ok());
         let changed = written_at > loaded_at || on_disk.as_ref().is_ok_and(|policy| policy.describe() != sections);
         // A sound file is turned down too when its journal can't be opened.
-        let journal = on_disk.map(|policy| policy.history().path.clone());
+        let journal = on_disk.map(|policy| policy.history.path.clone());
         let error = journal.and_then(|path| path.map_or(Ok(()), |path| journal::check(&path).map_err(sentence))).err();
         let profile = source.profile().map(Text::new);
         PolicyView { path: Text::path(&path), exists: path.is_file(), profile, sections, changed, error }

@@ -33,7 +33,7 @@ pub async fn welcome_view(app: AppHandle) -> WelcomeView {
     let command = Linker::of(launch::of(&app)).state();
     let has_wrapper = {
         let sessions = app.part::<Sessions>();
-        sessions.all().len() > usize::from(sessions.default_session().is_some())
+        sessions.all.len() > usize::from(sessions.default_session().is_some())
     };
     let recent = app.part::<Recent>();
     let was_approved = |approval| matches!(approval, Some(AllowedBy::Once | AllowedBy::LeaseGranted));

@@ -31,12 +31,16 @@ fn a_queue_of_long_requests_costs_little_and_each_can_be_read_whole() {
 
     clients.extend((1..160).map(|number| ask(number.to_string())));
     app.popup().wait_for_text("waiting", "159 more");
-    window.wait_for_count("request", 160);
+    window.wait_for_text("more", "140 more");
     let growth = megabytes(&app).saturating_sub(before);
     println!("the app grew by {growth} MB from {before} MB");
     assert!(growth < 50, "the app grew by {growth} MB");
     assert!(app.popup().script("return document.querySelectorAll('*').length", Value::Null).as_u64().unwrap() < 500);
 
+    for count in [80, 160] {
+        window.click("more");
+        window.wait_for_count("request", count);
+    }
     let last = app.status().active.into_iter().rfind(|entry| entry.record.state == State::Queued).unwrap();
     window.click(&format!("request[data-id='{}']", last.record.id));
     assert_eq!(window.wait_for_text("claimed", "end").matches("x\n").count(), 16_000);

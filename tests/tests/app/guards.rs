@@ -8,7 +8,7 @@ use lend_tests::*;
 use crate::app_with_tool;
 
 fn allow(id: &str) -> Value {
-    json!({"id": id, "choice": {"choice": "once"}})
+    json!({"id": id, "answer": {"answer": "once"}, "pause": false})
 }
 
 #[test]

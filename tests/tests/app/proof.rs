@@ -20,7 +20,7 @@ fn a_biometric_rule_runs_only_after_its_proof() {
     popup.allow_once();
     let attempt = reader.next_attempt();
     popup.wait_for_text("proof", "fingerprint");
-    let again = json!({"id": popup.id, "choice": {"choice": "once"}});
+    let again = json!({"id": popup.id, "answer": {"answer": "once"}, "pause": false});
     assert!(popup.invoke("answer_prompt", again).is_err());
     reader.always(false);
     attempt.reject();

@@ -1,12 +1,13 @@
+export type * from "./Action";
 export type * from "./ActiveRow";
 export type * from "./ActivityView";
+export type * from "./Answer";
 export type * from "./Bar";
 export type * from "./Chart";
 export type * from "./Check";
 export type * from "./CheckStatus";
-export type * from "./Choice";
 export type * from "./CommandLink";
-export type * from "./Control";
+export type * from "./ControlRequest";
 export type * from "./Description";
 export type * from "./EntryDetails";
 export type * from "./Explanation";

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Choice, ProofView, Span } from "../generated";
+  import type { Answer, ProofView, Span } from "../generated";
   import Button from "../shared/Button.svelte";
   import Icon from "../shared/Icon.svelte";
   import { pause, quote } from "../shared/icons";
@@ -13,7 +13,7 @@
     lease: string | undefined;
     leaseSpans: Span[] | undefined;
     proof: ProofView | null;
-    answer: (choice: Choice) => void;
+    answer: (choice: Answer, pause?: boolean) => void;
   }
 
   const { armed, lease, leaseSpans, proof, answer }: Props = $props();
@@ -24,7 +24,7 @@
   let note = $state("");
 
   function deny(): void {
-    answer({ choice: "deny", note: note.trim() || null });
+    answer({ answer: "deny", note: note.trim() || null });
   }
 
   function takeKeyboard(input: HTMLInputElement): void {
@@ -40,12 +40,12 @@
 
 <div class="pair">
   <Button large data-testid="deny" onclick={deny}>Deny</Button>
-  <AllowButton {armed} testid="allow-once" onallow={() => answer({ choice: "once" })}>
+  <AllowButton {armed} testid="allow-once" onallow={() => answer({ answer: "once" })}>
     {#if proof}<ProofIcon {proof} />{/if}Allow once
   </AllowButton>
 </div>
 {#if lease}
-  <AllowButton {armed} testid="allow-lease" onallow={() => answer({ choice: "lease" })}>
+  <AllowButton {armed} testid="allow-lease" onallow={() => answer({ answer: "lease" })}>
     {#if proof}<ProofIcon {proof} />{/if}
     <span class="lease"><Reach text={lease} spans={leaseSpans} /></span>
   </AllowButton>
@@ -73,7 +73,7 @@
       look="quiet"
       title="Denies this, and refuses everything from its session until you resume"
       data-testid="pause-session"
-      onclick={() => answer({ choice: "pause" })}
+      onclick={() => answer({ answer: "deny", note: null }, true)}
     >
       <Icon path={pause} size={13} />Pause session
     </Button>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Badge from "../shared/Badge.svelte";
   import { secondsUntil, stopwatch } from "../shared/countdown";
   import Icon from "../shared/Icon.svelte";
   import { key } from "../shared/icons";
@@ -12,7 +13,9 @@
 <div class="masthead across small soft figures">
   <span class="mark"><Icon path={key} size={12} /></span>
   <h1>Lend</h1>
-  {#if waiting > 0}<span class="waiting" data-testid="waiting">{waiting} more waiting</span>{/if}
+  {#if waiting > 0}<span class="across" data-testid="waiting">
+      <Badge label="{waiting} more waiting" tone="info" />
+    </span>{/if}
   <span class={{ urgent: seconds <= URGENT_SECONDS }} role="timer" data-testid="time-left">
     {stopwatch(seconds)} left
   </span>
@@ -36,13 +39,7 @@
     flex: 1;
     font-size: var(--size-detail);
   }
-  .waiting {
-    padding: 1px 8px;
-    border-radius: 9px;
-    background: var(--info-fill);
-    color: var(--info);
-    font-weight: 500;
-  }
+
   .urgent {
     color: var(--bad);
     font-weight: 600;

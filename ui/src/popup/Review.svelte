@@ -1,7 +1,7 @@
 <script lang="ts">
   import { onMount, untrack } from "svelte";
 
-  import type { Choice, PopupView } from "../generated";
+  import type { Answer, PopupView } from "../generated";
   import Button from "../shared/Button.svelte";
   import Icon from "../shared/Icon.svelte";
   import { chevronDown } from "../shared/icons";
@@ -29,9 +29,9 @@
     failure = String(error);
   }
 
-  function answer(choice: Choice): void {
+  function answer(choice: Answer, pause = false): void {
     failure = null;
-    answerPrompt(id, choice).catch(fail);
+    answerPrompt(id, choice, pause).catch(fail);
   }
 
   function checkScroll(): void {
@@ -62,7 +62,7 @@
 
   function onkeydown(event: KeyboardEvent): void {
     // A held key would go on to deny requests that nobody has seen.
-    if (event.key === "Escape" && !event.repeat && !event.isComposing) answer({ choice: "deny", note: null });
+    if (event.key === "Escape" && !event.repeat && !event.isComposing) answer({ answer: "deny", note: null });
   }
 </script>
 
@@ -103,7 +103,7 @@
   <footer bind:this={footer}>
     {#if failure}<p class="failure verbatim" role="alert" data-testid="answer-error">{failure}</p>{/if}
     {#if view.proving}
-      <Proof proof={view.proof} oncancel={() => answer({ choice: "deny", note: null })} />
+      <Proof proof={view.proof} oncancel={() => answer({ answer: "deny", note: null })} />
     {:else}
       <Choices {armed} {lease} leaseSpans={lease_spans} proof={view.proof} {answer} />
     {/if}

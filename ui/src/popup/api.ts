@@ -1,7 +1,7 @@
 import { invoke } from "@tauri-apps/api/core";
 import { on } from "svelte/events";
 
-import type { Choice, PopupView } from "../generated";
+import type { Answer, PopupView } from "../generated";
 
 /** Returns the function that stops listening. */
 export const onPopup = (show: (view: PopupView) => void): (() => void) =>
@@ -9,5 +9,6 @@ export const onPopup = (show: (view: PopupView) => void): (() => void) =>
 
 export const popupView = (): Promise<PopupView | null> => invoke("popup_view");
 export const popupDrawn = (id: string, height: number): Promise<void> => invoke("popup_drawn", { id, height });
-export const answerPrompt = (id: string, choice: Choice): Promise<void> => invoke("answer_prompt", { id, choice });
+export const answerPrompt = (id: string, answer: Answer, pause: boolean): Promise<void> =>
+  invoke("answer_prompt", { id, answer, pause });
 export const focusPopup = (): Promise<void> => invoke("focus_popup");

@@ -18,13 +18,13 @@
   {const known = $derived(description.known.filter(shows))}
   {const claimed = $derived(description.claimed.filter(shows))}
   {#if known.length > 0}
-    <section class="card" data-testid="known{suffix}">
+    <section class="card facts" data-testid="known{suffix}">
       <h3 class="across small"><Icon path={shield} size={13} />What Lend knows</h3>
       <Facts facts={known} />
     </section>
   {/if}
   {#if claimed.length > 0}
-    <section class="claimed" data-testid="claimed{suffix}">
+    <section class="claimed facts" data-testid="claimed{suffix}">
       <h3 class="across small">
         <Icon path={quote} size={13} />What the requester says <span class="unchecked">Not checked</span>
       </h3>
@@ -73,13 +73,7 @@
     display: flex;
     gap: 6px;
   }
-  section {
-    padding: 8px 11px 9px;
-  }
-  h3 {
-    gap: 5px;
-    margin-bottom: 5px;
-  }
+
   .claimed {
     border: 1px dashed var(--line-strong);
     border-radius: var(--radius-card);

@@ -25,7 +25,12 @@
 <div class="sidebar down">
   <nav class="down" aria-label="Views">
     {#each Object.keys(PAGES) as Page[] as page}
-      <button aria-current={page === current ? "page" : undefined} data-testid="nav-{page}" onclick={() => open(page)}>
+      <button
+        class="across"
+        aria-current={page === current ? "page" : undefined}
+        data-testid="nav-{page}"
+        onclick={() => open(page)}
+      >
         <Icon path={PAGES[page].icon} />
         <span class="grow">{PAGES[page].label}</span>
         {#if activity?.problems.some((problem) => problem.page === page)}
@@ -69,9 +74,6 @@
   }
   nav button {
     --icon: var(--info);
-    display: flex;
-    align-items: center;
-    gap: 8px;
     height: 28px;
     padding: 0 8px;
     border-radius: var(--radius-control);

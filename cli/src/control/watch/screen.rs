@@ -74,9 +74,9 @@ fn shows_times(board: &Board) -> bool {
 fn draw(frame: &mut Frame, board: &Board, top: &mut usize) {
     let [body, footer] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
     let page = board.page(Page::new(body.width.into()));
-    let hidden = page.lines().len().saturating_sub(body.height.into());
+    let hidden = page.lines.len().saturating_sub(body.height.into());
     *top = hidden.min(*top);
-    let visible = page.lines().iter().skip(*top).take(body.height.into());
+    let visible = page.lines.iter().skip(*top).take(body.height.into());
     let lines = visible.map(|line| line.iter().map(|(text, tone)| Span::styled(text, tone.style())).collect::<Line>());
     frame.render_widget(Paragraph::new(lines.collect::<Vec<_>>()), body);
 

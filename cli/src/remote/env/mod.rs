@@ -38,7 +38,7 @@ pub async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let failed = || format!("can't start the relay at {}", registry.relay_socket().display());
     // Shells that start together take turns.
     let _turn = registry.lock().with_context(failed)?;
-    relay::start_if_needed(&registry).await.with_context(failed)?;
+    relay::start_if_needed(&registry).with_context(failed)?;
     if let Ok(socket) = arguments.socket.resolve() {
         registry.register(&socket).with_context(failed)?;
     }

@@ -1,13 +1,12 @@
 //! The background process behind the stable socket. It copies bytes, and reads none of them.
 
-use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
+use lend_daemon::StartError;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, copy_buf};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::time::{Instant, MissedTickBehavior};
@@ -26,15 +25,13 @@ struct Relay {
 }
 
 /// The socket is bound here and handed over, so that a failure to bind reaches the person.
-pub async fn start_if_needed(registry: &Registry) -> io::Result<()> {
-    let socket = registry.relay_socket();
-    match UnixStream::connect(&socket).await {
-        Err(error) if error.kind() == io::ErrorKind::ConnectionRefused => fs::remove_file(&socket)?,
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        outcome => return outcome.map(drop),
-    }
-    let listener = std::os::unix::net::UnixListener::bind(&socket)?;
-    fs::set_permissions(&socket, Permissions::from_mode(0o600))?;
+pub fn start_if_needed(registry: &Registry) -> io::Result<()> {
+    let (listener, file) = match lend_daemon::listen(&registry.relay_socket()) {
+        Err(StartError::InUse { .. }) => return Ok(()),
+        bound => bound.map_err(io::Error::other)?,
+    };
+    // The socket outlives this process.
+    std::mem::forget(file);
     let mut relay = Command::new(std::env::current_exe()?);
     relay.args(["env", "--relay"]).arg(&registry.directory).current_dir("/");
     let (mut detached, report) = io::pipe()?;
@@ -50,7 +47,7 @@ pub async fn serve(registry: Registry) -> io::Result<()> {
     // What passes through may be a passphrase or a command's output.
     lend_platform::harden_daemon();
     let listener = std::os::unix::net::UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
-    listener.set_nonblocking(true)?;
+
     relay_while_useful(UnixListener::from_std(listener)?, registry).await;
     Ok(())
 }

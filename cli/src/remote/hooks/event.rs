@@ -69,12 +69,8 @@ impl HookEvent {
             HookFormat::Json | HookFormat::Pi => (None, parse_event(bytes)),
             HookFormat::Agy => (None, parse_event::<AgyEvent>(bytes).map(ToolCall::from)),
             HookFormat::ClaudeCode | HookFormat::Codex | HookFormat::ClaudeCompatible => {
-                match parse_event::<ClaudeHeading>(bytes) {
-                    Ok(heading) => {
-                        (Some(heading.hook_event_name), parse_event::<ClaudeEvent>(bytes).map(ToolCall::from))
-                    }
-                    Err(error) => (None, Err(error)),
-                }
+                let moment = parse_event::<ClaudeHeading>(bytes).map(|heading| heading.hook_event_name);
+                (moment.clone().ok(), moment.and_then(|_| parse_event::<ClaudeEvent>(bytes)).map(ToolCall::from))
             }
         };
         let call = call.and_then(|call| match call.tool.trim() {

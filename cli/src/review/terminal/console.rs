@@ -119,7 +119,7 @@ impl Console {
 
     fn wait(&self, ignores_keys: bool) -> io::Result<Ready> {
         let is_childs_turn = matches!(self.turn, Turn::Child) && !self.is_suspended;
-        let relayed = self.pty.as_ref().filter(|pty| is_childs_turn && pty.is_open());
+        let relayed = self.pty.as_ref().filter(|pty| is_childs_turn && pty.is_open);
         let backed_up = relayed.filter(|pty| pty.has_unsent_keys());
         let wants_keys = self.mode().is_some() && backed_up.is_none() && !matches!(self.turn, Turn::Proving(_));
 
@@ -215,8 +215,8 @@ impl Console {
 
     fn release(&mut self, id: &str) -> io::Result<()> {
         match &self.turn {
-            Turn::Proving(question) if question.id() == id => self.return_to_child(),
-            Turn::Asking(question, _) if question.id() == id => {
+            Turn::Proving(question) if question.prompt.id == id => self.return_to_child(),
+            Turn::Asking(question, _) if question.prompt.id == id => {
                 self.tty.write_lines(&format!("\n{}\n", question.withdrawal()))?;
                 if !question.is_half_answered() || self.pty.is_none() {
                     return self.return_to_child();

@@ -1,12 +1,13 @@
 //! Sessions in one pipeline share a terminal, as in `lend ssh a … | lend ssh b …`. While one asks, it has
 //! the floor: the others neither ask, read keys nor show output.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nix::unistd::getpgrp;
+use tempfile::{NamedTempFile, TempPath};
 
 /// No event says that a lock was released, so whoever waits for one looks this often.
 pub const RETRY: Duration = Duration::from_millis(20);
@@ -26,27 +27,18 @@ impl Floor {
     }
 
     /// `None` if the file can't be locked at all, which is no reason not to ask.
-    pub async fn take(&self) -> Option<Held> {
+    pub async fn take(&self) -> Option<NamedTempFile> {
         loop {
             let file = File::options().append(true).create(true).mode(0o600).open(&self.0).ok()?;
             match file.try_lock() {
                 // The last holder may have removed this very file.
-                Ok(()) if file.metadata().ok()?.nlink() > 0 => return Some(Held { path: self.0.clone(), _lock: file }),
+                Ok(()) if file.metadata().ok()?.nlink() > 0 => {
+                    return Some(NamedTempFile::from_parts(file, TempPath::try_from_path(&self.0).ok()?));
+                }
                 Ok(()) | Err(TryLockError::WouldBlock) => {}
                 Err(TryLockError::Error(_)) => return None,
             }
             tokio::time::sleep(RETRY).await;
         }
-    }
-}
-
-pub struct Held {
-    path: PathBuf,
-    _lock: File,
-}
-
-impl Drop for Held {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
     }
 }

@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use lend_protocol::prompt::{Description, Fact, Prompt};
 use unicode_width::UnicodeWidthStr;
 
-use crate::review::proof::proof;
 use crate::view::{Page, Row, Tone, time};
 
 const KNOWN: &str = "What Lend knows";
@@ -19,20 +18,20 @@ pub fn page(prompt: &Prompt, code: &str, columns: usize, rows: usize) -> Page {
     page.paragraph("", "-".repeat(columns.saturating_sub(1).min(100)), Tone::Plain);
     headline(&mut page, description);
     facts(&mut page, KNOWN, "  ", &description.known);
-    let before_claims = page.lines().len();
+    let before_claims = page.lines.len();
     facts(&mut page, CLAIMED, "  > ", &description.claimed);
     // Enough of the requester's words would push what Lend knows out of the scrollback too.
-    if page.lines().len() - before_claims > rows {
+    if page.lines.len() - before_claims > rows {
         facts(&mut page, KNOWN, "  ", &description.known);
     }
 
     let choices = choices(prompt, code, columns);
-    if page.lines().len() + choices.lines().len() > rows {
+    if page.lines.len() + choices.lines.len() > rows {
         page.blank();
         page.paragraph("", "This prompt is taller than the window. Scroll up to read it all.", Tone::Plain);
         headline(&mut page, description);
     }
-    page.append(choices);
+    page.lines.extend(choices.lines);
     page
 }
 
@@ -49,14 +48,14 @@ fn facts(page: &mut Page, heading: &str, margin: &str, facts: &[Fact]) {
     let rows = facts.iter().flat_map(|fact| {
         fact.values.iter().enumerate().map(|(index, value)| {
             let label = if index == 0 { fact.label.as_str() } else { "" };
-            Row::new().cell(format!("{label:width$}"), Tone::Plain).cell(value, Tone::Plain)
+            Row::default().cell(format!("{label:width$}"), Tone::Plain).cell(value, Tone::Plain)
         })
     });
     page.table(margin, rows.collect());
 }
 
 fn choices(prompt: &Prompt, code: &str, columns: usize) -> Page {
-    let choice = |typed: String, meaning: &str| Row::new().cell(typed, Tone::Strong).cell(meaning, Tone::Plain);
+    let choice = |typed: String, meaning: &str| Row::default().cell(typed, Tone::Strong).cell(meaning, Tone::Plain);
     let mut rows = vec![choice(format!("allow {code}"), "Allow once")];
     rows.extend(prompt.lease.as_ref().map(|offer| choice(format!("lease {code}"), offer.as_str())));
     rows.push(choice("deny NOTE".to_owned(), "Deny with a note. Anything else denies too."));
@@ -64,7 +63,7 @@ fn choices(prompt: &Prompt, code: &str, columns: usize) -> Page {
     let mut page = Page::new(columns);
     page.heading("", &format!("Type one of these within {}", time::until(prompt.expires, Timestamp::now())));
     page.table("  ", rows);
-    if let Some(proof) = proof(prompt.requirement) {
+    if let Some(proof) = prompt.requirement.proof() {
         page.paragraph("", format!("Allowing then asks for {proof}."), Tone::Plain);
     }
     page

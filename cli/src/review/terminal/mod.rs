@@ -24,7 +24,7 @@ use tokio::process::Command;
 use tokio::sync::oneshot;
 
 use self::console::{Console, Message};
-use self::floor::{Floor, Held};
+use self::floor::Floor;
 use self::pty::Pty;
 use self::tty::Tty;
 
@@ -105,21 +105,9 @@ impl Reviewer for TerminalReviewer {
         let held = floor.take().await;
         let (reply, answer) = oneshot::channel();
         mailbox.send(Message::Ask(Box::new(prompt.clone()), reply));
-        let hold = Hold { mailbox, id: prompt.id.clone(), _floor: held };
+        // Keeps the terminal for this prompt and its proof.
+        let hold = (scopeguard::guard(prompt.id.clone(), move |id| mailbox.send(Message::Release(id))), held);
         let answer = answer.await.map_err(|_| Unreachable("this session's terminal has closed".to_owned()))??;
         Ok(Review { answer, hold: Box::new(hold) })
-    }
-}
-
-/// Keeps the terminal for one prompt and its proof.
-struct Hold {
-    mailbox: Mailbox,
-    id: String,
-    _floor: Option<Held>,
-}
-
-impl Drop for Hold {
-    fn drop(&mut self) {
-        self.mailbox.send(Message::Release(std::mem::take(&mut self.id)));
     }
 }

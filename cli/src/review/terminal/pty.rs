@@ -21,7 +21,7 @@ pub struct Pty {
     master: File,
     /// Kept open, or the master would hang up whenever the child has no descriptor for it.
     slave: OwnedFd,
-    is_open: bool,
+    pub is_open: bool,
     mode: RawMode,
     /// With its input redirected, the child leaves the keyboard to the rest of the pipeline until it
     /// writes something, such as a question about a host key.
@@ -65,10 +65,6 @@ impl Pty {
     /// How the terminal must be set to relay keys, if they are wanted.
     pub fn mode(&self) -> Option<RawMode> {
         self.wants_keys.then_some(self.mode)
-    }
-
-    pub fn is_open(&self) -> bool {
-        self.is_open
     }
 
     pub fn has_unsent_keys(&self) -> bool {

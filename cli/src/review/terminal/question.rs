@@ -7,14 +7,13 @@ use lend_protocol::text::Text;
 use super::layout;
 use super::tty::Tty;
 use super::typed::Typed;
-use crate::review::proof::proof;
 
 /// 32 characters, so that a byte picks evenly, with none that looks like another.
 const CODE_ALPHABET: &[u8; 32] = b"23456789abcdefghijkmnpqrstuvwxyz";
 
 /// A prompt on the screen, with its code and the answer so far.
 pub struct Question {
-    prompt: Prompt,
+    pub prompt: Prompt,
     code: String,
     typed: Typed,
     /// The width that it was last drawn for.
@@ -27,10 +26,6 @@ impl Question {
         getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
         let code = random.iter().map(|byte| char::from(CODE_ALPHABET[usize::from(byte % 32)])).collect();
         Ok(Self { prompt, code, typed: Typed::default(), columns: None })
-    }
-
-    pub fn id(&self) -> &str {
-        &self.prompt.id
     }
 
     pub fn is_half_answered(&self) -> bool {
@@ -58,7 +53,7 @@ impl Question {
     }
 
     pub fn outcome(&self, answer: &Answer) -> String {
-        match (answer, proof(self.prompt.requirement)) {
+        match (answer, self.prompt.requirement.proof()) {
             (Answer::Deny { note: Some(_) }, _) => "Denied, with your note.".to_owned(),
             (Answer::Deny { .. } | Answer::Locked | Answer::Failed { .. }, _) => {
                 match self.typed.line().split_whitespace().next() {

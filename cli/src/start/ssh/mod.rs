@@ -119,7 +119,7 @@ impl Ssh {
         let is_only_binder = client.binds_sessions() && !host_config.forwards_a_socket();
 
         let mut wrapper = Wrapper::start(&self.options, config).await?;
-        let proxy = wrapper.session.socket();
+        let proxy = &wrapper.session.socket;
         let mut command = tokio::process::Command::new(&client.path);
         command.args(OVERRIDES.iter().flat_map(|option| ["-o", option])).args(&self.arguments);
         command.env("SSH_AUTH_SOCK", direct_agent.as_deref().unwrap_or(proxy)).env("LEND_FORWARDED_SOCKET", proxy);

@@ -3,7 +3,6 @@
 mod app;
 mod reviewer;
 
-use std::ops::Deref;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::rc::Rc;
@@ -29,17 +28,11 @@ use crate::stop::Stop;
 const MAX_NOTE_CHARACTERS: usize = 2048;
 
 /// What spawning, signing and sending take, and read their bytes from. Only [`Approver::approve`] makes one.
+#[derive(derive_more::Deref)]
 pub struct Approved<'a, S: Subject> {
+    #[deref(forward)]
     admitted: Rc<Admitted<S>>,
     pub docket: &'a Docket,
-}
-
-impl<S: Subject> Deref for Approved<'_, S> {
-    type Target = Admitted<S>;
-
-    fn deref(&self) -> &Admitted<S> {
-        &self.admitted
-    }
 }
 
 pub struct Approver {
@@ -62,11 +55,11 @@ impl Approver {
         admitted: Rc<Admitted<S>>,
         docket: &'a Docket,
     ) -> Result<Approved<'a, S>, Stop> {
-        let requirement = admitted.permit().terms().requirement.effective();
+        let requirement = admitted.permit().terms.requirement.effective();
         let offer = admitted.offer();
         let allowed_by = if requirement == Requirement::None {
             AllowedBy::Policy
-        } else if is_leased(offer.as_ref(), docket) {
+        } else if docket.ledger.spend_lease(offer.as_ref()) {
             AllowedBy::Lease
         } else {
             docket.enqueue()?;
@@ -99,7 +92,7 @@ impl Approver {
                 turn = &mut turn => Some(turn),
                 () = self.lease_granted.notified() => None,
             };
-            if is_leased(offer, docket) {
+            if docket.ledger.spend_lease(offer) {
                 return None;
             }
             if turn.is_some() {
@@ -115,7 +108,7 @@ impl Approver {
         expires: Timestamp,
         docket: &Docket,
     ) -> Result<AllowedBy, Stop> {
-        let requirement = admitted.permit().terms().requirement.effective();
+        let requirement = admitted.permit().terms.requirement.effective();
         let proof = match requirement {
             Requirement::Prompt => None,
             Requirement::Authenticate => Some(Proof::Owner),
@@ -163,10 +156,6 @@ impl Approver {
         }
         Ok(if granted { AllowedBy::LeaseGranted } else { AllowedBy::Once })
     }
-}
-
-fn is_leased(offer: Option<&Offer>, docket: &Docket) -> bool {
-    offer.is_some_and(|offer| docket.ledger.spend_lease(offer))
 }
 
 fn denied(note: Option<String>) -> Stop {

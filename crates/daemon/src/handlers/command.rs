@@ -5,6 +5,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
+use lend_platform::ProcessGroup;
 use lend_policy::Policy;
 use lend_protocol::extension::{self, ExecRequest, MAX_STREAM_DATA};
 use lend_protocol::frame::FrameWriter;
@@ -66,13 +67,13 @@ impl CommandHandler<'_> {
         let grant = approved.grant();
         let (program, argv0) = (grant.program.clone(), grant.argv0.clone());
         let variables = grant.environment.apply(&self.launcher.environment);
-        let (mut command, launch) = self.launcher.prepare(approved, variables, || path_to_run(program, argv0)).await?;
+        let (mut command, _launch) = self.launcher.prepare(approved, variables, || path_to_run(program, argv0)).await?;
         command.arg0(&grant.argv0).args(&grant.arguments);
         command.envs(secrets.iter().map(|(name, value)| (name, OsStr::from_bytes(value.expose()))));
         command.stdin(if grant.takes_stdin { Stdio::piped() } else { Stdio::null() });
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         approved.docket.commit().await?;
-        let group = launch.start(command).await;
+        let group = ProcessGroup::start(command).await;
         let mut group = group.map_err(|error| not_started(format!("the program couldn't be started: {error}")))?;
         let redactor = grant.redact.then(|| Redactor::new(secrets.iter().map(|(name, value)| (*name, value.expose()))));
         drop(secrets);

@@ -6,6 +6,7 @@ use lend_protocol::message::{FAILURE, SUCCESS};
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::ssh::Management;
 use lend_protocol::wire::Malformed;
+use scopeguard::ScopeGuard;
 
 use crate::approval::Approved;
 use crate::lane::Lane;
@@ -36,25 +37,16 @@ impl Handler for ManagementHandler<'_> {
     }
 
     async fn act(&mut self, approved: Approved<'_, Change>) -> Result<Frame, Stop> {
-        let mut leases = EndLeases(Some(&approved.docket.ledger));
+        // A change that was sent may have happened, even if the requester leaves before the reply.
+        let end_leases = scopeguard::guard(&*approved.docket.ledger, Ledger::clear_leases);
         let reply = self.link.send(&approved).await?;
         match reply.body() {
             [SUCCESS] => Ok(reply),
             [FAILURE] => {
-                leases.0 = None;
+                ScopeGuard::into_inner(end_leases);
                 Err(Stop::new(RefusalCode::Upstream, "the upstream agent declined"))
             }
             _ => Err(self.link.reject_reply(Malformed("it is neither success nor failure"))),
         }
-    }
-}
-
-/// A change that was sent may have happened, even if the requester leaves before the reply. So leases
-/// end unless the upstream says that it failed.
-struct EndLeases<'a>(Option<&'a Ledger>);
-
-impl Drop for EndLeases<'_> {
-    fn drop(&mut self) {
-        self.0.into_iter().for_each(Ledger::clear_leases);
     }
 }

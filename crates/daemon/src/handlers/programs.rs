@@ -26,8 +26,9 @@ impl Programs {
         let lane = self.0.borrow_mut().entry(key.to_owned()).or_insert_with(|| Lane::new(2)).clone();
         let (name, policy) = (name.to_owned(), policy.clone());
         let (directory, environment) = (launcher.directory.clone(), launcher.environment.clone());
-        let look =
-            move || policy.find_program(&name, &Lookup { directory: &directory, path: variable(&environment, "PATH") });
+        let look = move || {
+            policy.commands.find(&name, &Lookup { directory: &directory, path: variable(&environment, "PATH") })
+        };
         tokio::time::timeout(DISK_PATIENCE, lane.run(look)).await.unwrap_or_else(|_| {
             Err(Stop::new(RefusalCode::Failed, "the disk didn't answer a search for the program or a rule's path"))
         })

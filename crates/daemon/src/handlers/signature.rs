@@ -42,7 +42,7 @@ impl Handler for SignatureHandler<'_> {
         *self.was_admitted = true;
         // An agent takes other encodings of a key, whose fingerprints would miss that key's rule.
         let key = &admitted.subject.asked.key.fingerprint;
-        if admitted.permit().terms().rule.is_none() && !self.link.has_listed(key).await? {
+        if admitted.permit().terms.rule.is_none() && !self.link.has_listed(key).await? {
             return Err(Stop::new(RefusalCode::NotAllowed, "the key has no rule, and the upstream doesn't list it"));
         }
         Ok(())

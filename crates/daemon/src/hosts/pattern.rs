@@ -14,18 +14,5 @@ pub fn matches_patterns<'a>(patterns: impl IntoIterator<Item = &'a str>, host: &
 }
 
 pub(super) fn matches_pattern(pattern: &str, host: &str) -> bool {
-    let (mut pattern, mut host) = (pattern.as_bytes(), host.as_bytes());
-    // Only the latest star ever needs to take more, which keeps the time quadratic at worst.
-    let mut after_star: Option<(&[u8], &[u8])> = None;
-    loop {
-        (pattern, host) = match (pattern, host, after_star) {
-            ([], [], _) => return true,
-            ([b'*', rest @ ..], _, _) => *after_star.insert((rest, host)),
-            ([wanted, rest @ ..], [found, left @ ..], _) if *wanted == b'?' || wanted.eq_ignore_ascii_case(found) => {
-                (rest, left)
-            }
-            (_, _, Some((rest, [_, left @ ..]))) => *after_star.insert((rest, left)),
-            _ => return false,
-        };
-    }
+    wildmatch::WildMatch::new(&pattern.to_ascii_lowercase()).matches(&host.to_ascii_lowercase())
 }

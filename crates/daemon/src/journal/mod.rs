@@ -21,7 +21,7 @@ pub use reader::{Contents, parse, read};
 
 /// Writes on a thread of its own, so that no request waits for the disk.
 pub struct Journal {
-    path: PathBuf,
+    pub path: PathBuf,
     backlog: Arc<Backlog>,
 }
 
@@ -42,10 +42,6 @@ impl Journal {
         };
         thread::Builder::new().name("lend-journal".into()).spawn(write).map_err(JournalError::io("write", path))?;
         Ok(Self { path: path.to_owned(), backlog })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     /// From the end of the current file, oldest first: up to `count` refusals, and up to `count` other records.

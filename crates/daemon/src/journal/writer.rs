@@ -24,7 +24,8 @@ const LOCK_RETRY: Duration = Duration::from_millis(2);
 /// Everything is opened afresh, since another daemon may have replaced the file or the person removed it.
 pub fn append(path: &Path, records: &[Arc<Record>]) -> Result<usize, JournalError> {
     files::create_directory(path)?;
-    let _lock = lock(&files::lock_path(path))?;
+    // A child between fork and exec shares the descriptor, so closing it might not unlock it.
+    let _lock = scopeguard::guard(lock(&files::lock_path(path))?, |file| _ = file.unlock());
     let rotated = files::rotated_path(path);
     // Only another record may replace the rotated file, so a refusal runs over the limit instead.
     let overrun = if rotated.exists() { REFUSAL_ROOM } else { 0 };
@@ -79,21 +80,12 @@ fn lines(mut file: &File) -> io::Result<io::Split<BufReader<&File>>> {
     file.rewind().map(|()| BufReader::new(file).split(b'\n'))
 }
 
-/// Unlocks explicitly: a child between fork and exec shares the descriptor, and would keep a closed one locked.
-struct Lock(File);
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
-}
-
-fn lock(path: &Path) -> Result<Lock, JournalError> {
+fn lock(path: &Path) -> Result<File, JournalError> {
     let file = files::open(path)?;
     let deadline = Instant::now() + LOCK_TIMEOUT;
     loop {
         match file.try_lock() {
-            Ok(()) => return Ok(Lock(file)),
+            Ok(()) => return Ok(file),
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => thread::sleep(LOCK_RETRY),
             Err(TryLockError::WouldBlock) => return Err(JournalError::Locked(path.to_owned())),
             Err(TryLockError::Error(cause)) => return Err(JournalError::io("lock", path)(cause)),

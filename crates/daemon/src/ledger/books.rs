@@ -115,8 +115,8 @@ impl Ledger {
         })
     }
 
-    pub fn spend_lease(&self, offer: &Offer) -> bool {
-        self.update(|books| books.leases.spend(offer))
+    pub fn spend_lease(&self, offer: Option<&Offer>) -> bool {
+        offer.is_some_and(|offer| self.update(|books| books.leases.spend(offer)))
     }
 
     pub fn grant_lease(&self, offer: Offer, answered_under: LockState) -> bool {

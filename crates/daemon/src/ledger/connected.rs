@@ -15,7 +15,7 @@ pub struct Connected {
     ledger: Rc<Ledger>,
     /// Or why it is turned away. It then has no entry, and its request gets only a record.
     number: Result<u64, Stop>,
-    provenance: Rc<Provenance>,
+    pub provenance: Rc<Provenance>,
     cancel: Rc<Cancel>,
 }
 
@@ -39,10 +39,6 @@ impl Connected {
 
     pub fn turned_away(&self) -> Option<&Stop> {
         self.number.as_ref().err()
-    }
-
-    pub fn provenance(&self) -> &Rc<Provenance> {
-        &self.provenance
     }
 
     pub fn set_provenance(&mut self, provenance: Provenance) {

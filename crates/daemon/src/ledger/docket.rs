@@ -21,13 +21,6 @@ const HALF_CLOSE_GRACE: Duration = Duration::from_secs(1);
 /// Nobody saw a prompt that went sooner than this. Prompts take turns, so at most 300 a minute last longer.
 const GLIMPSE: Duration = Duration::from_millis(200);
 
-#[derive(Clone, Copy)]
-enum Prompted {
-    Never,
-    Since(Instant),
-    Answered,
-}
-
 /// A request's hold on its entry in the ledger. However the request ends, this makes its one record.
 pub struct Docket {
     pub ledger: Rc<Ledger>,
@@ -35,7 +28,8 @@ pub struct Docket {
     kind: Kind,
     cancel: Rc<Cancel>,
     began: Instant,
-    prompted: Cell<Prompted>,
+    /// From when the person can be taken to have seen its prompt.
+    seen_from: Cell<Option<Instant>>,
 }
 
 impl Docket {
@@ -46,7 +40,7 @@ impl Docket {
             books.requests.insert(number, live);
             number
         });
-        Self { ledger, number, kind, cancel, began: Instant::now(), prompted: Cell::new(Prompted::Never) }
+        Self { ledger, number, kind, cancel, began: Instant::now(), seen_from: Cell::new(None) }
     }
 
     pub fn id(&self) -> String {
@@ -80,12 +74,12 @@ impl Docket {
     }
 
     pub fn begin_prompt(&self) {
-        self.prompted.set(Prompted::Since(Instant::now()));
+        self.seen_from.set(Some(Instant::now() + GLIMPSE));
         self.set_state(State::Prompting);
     }
 
     pub fn end_prompt(&self, was_answered: bool) {
-        self.prompted.set(if was_answered { Prompted::Answered } else { Prompted::Never });
+        self.seen_from.set(was_answered.then(Instant::now));
     }
 
     /// Moves an approved request on to its work.
@@ -136,12 +130,8 @@ impl Docket {
             record.state = stop.map_or(State::Completed, Stop::state);
             record.finished = Some(Timestamp::now());
             record.duration = Some(u64::try_from(self.began.elapsed().as_nanos()).unwrap_or(u64::MAX));
-            record.args.take_if(|_| !books.policy.history().log_arguments);
-            let went_unseen = match self.prompted.get() {
-                Prompted::Never => live.allowed_by.is_none(),
-                Prompted::Since(shown) => shown.elapsed() < GLIMPSE,
-                Prompted::Answered => false,
-            };
+            record.args.take_if(|_| !books.policy.history.log_arguments);
+            let went_unseen = self.seen_from.get().map_or(live.allowed_by.is_none(), |seen| Instant::now() < seen);
             books.history.add(record, went_unseen)
         });
         if let Some(deadline) = flood_ends {

@@ -1,6 +1,6 @@
 //! The ledger as the control socket shows it.
 
-use lend_protocol::control::{Entry, Status};
+use lend_protocol::control::{Entry, Quota, Status};
 use lend_protocol::prompt::Description;
 use lend_protocol::record::Kind;
 use lend_protocol::text::Text;
@@ -25,6 +25,7 @@ impl Ledger {
                 entry
             });
             let signatures = books.quotas.statuses(&books.policy);
+            let uses = |quota: &Quota| (quota.fingerprint.clone(), quota.used.saturating_add(quota.reserved));
             let journal = books.history.journal();
             Status {
                 session: self.label.clone(),
@@ -35,13 +36,10 @@ impl Ledger {
                 active: active.collect(),
                 history: seen.map(|seen| books.history.since(seen)),
                 leases: books.leases.statuses(),
-                signature_uses: signatures
-                    .iter()
-                    .map(|quota| (quota.fingerprint.clone(), quota.used.saturating_add(quota.reserved)))
-                    .collect(),
+                signature_uses: signatures.iter().map(uses).collect(),
                 signatures,
-                policy: books.policy.file().map(|path| path.display().to_string()),
-                journal: journal.as_ref().map(|journal| journal.path().display().to_string()),
+                policy: books.policy.file.as_deref().map(|path| path.display().to_string()),
+                journal: journal.as_ref().map(|journal| journal.path.display().to_string()),
                 history_error: journal.and_then(|journal| journal.error()),
                 ..Status::default()
             }

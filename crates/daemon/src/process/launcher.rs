@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lend_platform::ProcessGroup;
 use lend_protocol::refusal::RefusalCode;
 use tempfile::TempPath;
 use tokio::net::UnixListener;
@@ -97,14 +96,6 @@ impl Launcher {
         let path = TempPath::try_from_path(path)?;
         fs::set_permissions(&path, Permissions::from_mode(0o600))?;
         Ok((path, listener))
-    }
-}
-
-impl Launch {
-    pub async fn start(&self, command: Command) -> io::Result<ProcessGroup> {
-        let mut group = ProcessGroup::spawn(command)?;
-        group.started().await?;
-        Ok(group)
     }
 }
 

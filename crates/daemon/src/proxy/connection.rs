@@ -133,7 +133,7 @@ impl Connection {
         let listing = self.link.list(|key| {
             let is_listed = policy.lists_key(key);
             if !is_listed {
-                self.proxy.origins.wrapper.note_key_verdict(self.connected.provenance(), false);
+                self.proxy.origins.wrapper.note_key_verdict(&self.connected.provenance, false);
             }
             is_listed
         });
@@ -156,7 +156,7 @@ impl Connection {
         let is_refused =
             |stop: &Stop| matches!(stop.refusal.code, RefusalCode::NotAllowed | RefusalCode::DestinationNotAllowed);
         if *was_admitted || outcome.as_ref().is_err_and(is_refused) {
-            origins.wrapper.note_key_verdict(self.connected.provenance(), *was_admitted);
+            origins.wrapper.note_key_verdict(&self.connected.provenance, *was_admitted);
         }
         standard_reply(outcome)
     }
@@ -198,7 +198,7 @@ impl Connection {
                 (bindings, is_sound)
             };
             let (bindings, is_sound) = self.proxy.arithmetic.run(check).await?;
-            let before = Provenance::clone(self.connected.provenance());
+            let before = Provenance::clone(&self.connected.provenance);
             let provenance = self.proxy.origins.extend(before, &bindings, &self.proxy.ledger.policy()).await?;
             Ok((bindings, provenance, is_sound))
         };

@@ -20,10 +20,10 @@ pub struct Command {
 impl Command {
     /// The program with some arguments. A path that no rule vouches for can't hide behind a familiar name.
     fn command_line(&self, permit: &Permit<CommandGrant>, arguments: &[String]) -> Text {
-        let is_unruled_path = permit.terms().rule.is_none() && self.asked.args[0].contains('/');
-        let program = match permit.grant().argv0.file_name() {
+        let is_unruled_path = permit.terms.rule.is_none() && self.asked.args[0].contains('/');
+        let program = match permit.grant.argv0.file_name() {
             Some(name) if !is_unruled_path => Path::new(name),
-            _ => &permit.grant().program.canonical,
+            _ => &permit.grant.program.canonical,
         };
         Text::command_line(&[&[program.to_string_lossy().into_owned()], arguments].concat())
     }
@@ -34,7 +34,7 @@ impl Subject for Command {
     type Grant = CommandGrant;
 
     fn judge(&self, policy: &Policy, _: &Provenance) -> Verdict<CommandGrant> {
-        policy.judge_command(&self.asked.args, &self.asked.reason, self.found.as_ref())
+        policy.commands.judge(&self.asked.args, &self.asked.reason, self.found.as_ref())
     }
 
     fn stamp(&self, _: Option<&CommandGrant>, record: &mut Record) {
@@ -43,7 +43,7 @@ impl Subject for Command {
     }
 
     fn deed(&self, permit: &Permit<CommandGrant>) -> Deed {
-        Deed::Run(Some(self.command_line(permit, &permit.grant().arguments)))
+        Deed::Run(Some(self.command_line(permit, &permit.grant.arguments)))
     }
 
     fn describe(&self, grant: &CommandGrant, page: &mut Page) {
@@ -80,7 +80,7 @@ impl Subject for Command {
     }
 
     fn coverage(&self, permit: &Permit<CommandGrant>, scope: LeaseScope) -> Option<Coverage> {
-        let CommandGrant { program, argv0, arguments, prefix, takes_stdin, .. } = permit.grant();
+        let CommandGrant { program, argv0, arguments, prefix, takes_stdin, .. } = &permit.grant;
         let (target, which, line) = match scope {
             LeaseScope::Exact => (
                 Target::Command {

@@ -14,15 +14,11 @@ use super::subject::Subject;
 use crate::provenance::Provenance;
 
 /// A change to the upstream agent.
+#[derive(derive_more::AsRef)]
 pub struct Change {
+    #[as_ref]
     pub frame: Arc<Frame>,
     pub asked: Management,
-}
-
-impl AsRef<Frame> for Change {
-    fn as_ref(&self) -> &Frame {
-        &self.frame
-    }
 }
 
 impl Subject for Change {

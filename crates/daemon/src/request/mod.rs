@@ -10,7 +10,6 @@ mod signature;
 mod subject;
 mod topic;
 
-use std::ops::Deref;
 use std::rc::Rc;
 
 use lend_policy::{Permit, Policy, Rejection};
@@ -35,7 +34,9 @@ pub struct Request<S> {
 }
 
 /// A request with the policy's permit for it. Only [`Request::judge`] makes one.
+#[derive(derive_more::Deref)]
 pub struct Admitted<S: Subject> {
+    #[deref(forward)]
     request: Rc<Request<S>>,
     permit: Permit<S::Grant>,
 }
@@ -52,7 +53,7 @@ impl<S: Subject> Admitted<S> {
     }
 
     pub fn grant(&self) -> &S::Grant {
-        self.permit.grant()
+        &self.permit.grant
     }
 
     pub fn deed(&self) -> Deed {
@@ -61,22 +62,14 @@ impl<S: Subject> Admitted<S> {
 
     /// The lease that this request could be granted, or be covered by.
     pub fn offer(&self) -> Option<Offer> {
-        let terms = self.permit.terms().lease.filter(|_| !self.provenance.is_tainted)?;
+        let terms = self.permit.terms.lease.filter(|_| !self.provenance.is_tainted)?;
         let coverage = self.subject.coverage(&self.permit, terms.scope)?;
-        Some(Offer::new(self.provenance.clone(), self.permit.rule_id(), terms, coverage))
+        Some(Offer::new(self.provenance.clone(), self.permit.rule_id, terms, coverage))
     }
 
     /// Who asks, `verb`, and what they would do.
     pub fn sentence(&self, session: &str, verb: &str) -> Vec<Span> {
         [requester::name(session, &self.provenance), vec![Span::plain(verb)], self.deed().phrase()].concat()
-    }
-}
-
-impl<S: Subject> Deref for Admitted<S> {
-    type Target = Request<S>;
-
-    fn deref(&self) -> &Request<S> {
-        &self.request
     }
 }
 
@@ -100,7 +93,7 @@ impl<S: Subject> View for Request<S> {
 
 impl<S: Subject> View for Admitted<S> {
     fn stamp(&self, record: &mut Record) {
-        let terms = self.permit.terms();
+        let terms = self.permit.terms;
         record.rule = terms.rule.map(|place| place.to_string());
         record.requirement = Some(terms.requirement);
         self.subject.stamp(Some(self.grant()), record);
@@ -111,7 +104,7 @@ impl<S: Subject> View for Admitted<S> {
     }
 
     fn describe(&self, page: &mut Page) {
-        let rule = self.permit.terms().rule;
+        let rule = self.permit.terms.rule;
         page.description.sentence = self.sentence(page.session, " wants to ");
         requester::introduce(page, &self.provenance);
         if rule.is_none() {

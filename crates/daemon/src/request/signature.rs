@@ -14,17 +14,13 @@ use super::page::{Page, host};
 use super::subject::{Coverage, QuotaRule, Subject, Target};
 use crate::provenance::Provenance;
 
+#[derive(derive_more::AsRef)]
 pub struct Signature {
+    #[as_ref]
     pub frame: Arc<Frame>,
     pub asked: SignRequest,
     /// For a login.
     pub destination: Option<Result<KnownHost, Unproven>>,
-}
-
-impl AsRef<Frame> for Signature {
-    fn as_ref(&self) -> &Frame {
-        &self.frame
-    }
 }
 
 impl Signature {
@@ -134,7 +130,7 @@ impl Subject for Signature {
         }
         let (key, flags) = (self.asked.key.fingerprint, self.asked.flags);
         let (target, reach) = match (scope, &self.asked.payload) {
-            (LeaseScope::Rule, _) => (Target::AnySignature { key }, rule_reach(permit.grant())),
+            (LeaseScope::Rule, _) => (Target::AnySignature { key }, rule_reach(&permit.grant)),
             (LeaseScope::Exact, Payload::Login(login)) => {
                 let known = self.proven_destination()?;
                 let reach = format!("logins to {} as {}", host(known), short_name(&login.user));
@@ -146,7 +142,7 @@ impl Subject for Signature {
             }
             (LeaseScope::Exact, Payload::Raw) => return None,
         };
-        let summary = self.key_name(permit.grant());
+        let summary = self.key_name(&permit.grant);
         Some(Coverage { target, reach: vec![Span::plain(format!("{reach} with {summary}"))], summary })
     }
 }

@@ -17,7 +17,7 @@ impl Subject for Topic {
     type Grant = ();
 
     fn judge(&self, policy: &Policy, _: &Provenance) -> Verdict<()> {
-        policy.judge_topic(&self.0.topic)
+        policy.topics.judge(&self.0.topic)
     }
 
     fn stamp(&self, _: Option<&()>, record: &mut Record) {

@@ -5,7 +5,7 @@ mod serve;
 mod sockets;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ const SPARE_THREAD_LIFE: Duration = Duration::from_millis(500);
 /// A running session. It has a thread to itself, so its state needs no locks and its steps can't race.
 /// Dropping it starts the same clean end that [`Session::stop`] waits for.
 pub struct Session {
-    socket: PathBuf,
+    pub socket: PathBuf,
     pub wrapper: Arc<Wrapper>,
     keep_running: oneshot::Sender<()>,
     /// Closed when the thread ends.
@@ -56,10 +56,6 @@ impl Session {
         thread.map_err(failed)?;
         let socket = started.recv().await.ok_or_else(|| failed(io::Error::other("its thread ended")))??;
         Ok(Self { socket, wrapper, keep_running, cause_of_end })
-    }
-
-    pub fn socket(&self) -> &Path {
-        &self.socket
     }
 
     /// Finishes once the session has ended, with the cause if it ended itself.

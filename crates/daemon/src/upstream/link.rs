@@ -37,7 +37,7 @@ impl Link {
         has_room
     }
 
-    pub async fn send<S: Subject + AsRef<Frame>>(&mut self, approved: &Approved<'_, S>) -> Result<Frame, Stop> {
+    pub async fn send<S: Subject + AsRef<Arc<Frame>>>(&mut self, approved: &Approved<'_, S>) -> Result<Frame, Stop> {
         self.exchange(approved.subject.as_ref(), approved.docket.commit()).await
     }
 

@@ -50,6 +50,7 @@ async fn check_reviewer(examination: &Examination) -> Check {
         ReviewMode::Terminal => terminal(),
         ReviewMode::Askpass => askpass(examination),
     };
+    let missing = |message, fix| Check::error("asking", message, format!("{fix}, or use --approval auto."));
     match (place, examination.review) {
         (Some(place), _) => Check::ok("asking", format!("Prompts appear {place}.")),
         (None, ReviewMode::Auto) => Check::warn(
@@ -57,24 +58,14 @@ async fn check_reviewer(examination: &Examination) -> Check {
             "Nobody can be asked from here: the app isn't running, and there is no terminal or askpass program.",
             "Open the Lend app, start the session in a terminal, or set SSH_ASKPASS.",
         ),
-        (None, ReviewMode::Terminal) => Check::error(
-            "asking",
-            "There is no terminal to ask in.",
-            "Start the session in one, or use --approval auto.",
-        ),
-        (None, ReviewMode::Askpass) => Check::error(
-            "asking",
-            "SSH_ASKPASS doesn't name a program that can be run.",
-            "Set it to one, or use --approval auto.",
-        ),
+        (None, ReviewMode::Terminal) => missing("There is no terminal to ask in.", "Start the session in one"),
+        (None, ReviewMode::Askpass) => missing("SSH_ASKPASS doesn't name a program that can be run.", "Set it to one"),
     }
 }
 
 async fn is_app_running(examination: &Examination) -> bool {
-    matches!(
-        timeout(examination.timeout, UnixStream::connect(examination.config.locations.app_socket())).await,
-        Ok(Ok(_))
-    )
+    let connecting = UnixStream::connect(examination.config.locations.app_socket());
+    matches!(timeout(examination.timeout, connecting).await, Ok(Ok(_)))
 }
 
 fn askpass(examination: &Examination) -> Option<String> {

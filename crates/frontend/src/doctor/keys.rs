@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use lend_daemon::is_same_file;
 use lend_policy::Policy;
 use lend_protocol::client::{ClientError, ListedKey, list_keys};
 use lend_protocol::text::Text;
@@ -72,8 +73,4 @@ fn choose_another(examination: &Examination) -> String {
         ),
         None => "Name the agent that holds your keys with --upstream, or in the app's Settings.".to_owned(),
     }
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one == other || one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

@@ -15,11 +15,11 @@ pub(super) fn check(examination: &Examination, loaded: &Result<Policy, PolicyErr
         Ok(policy) => {
             let mut checks = vec![check_file(examination, policy)];
             let findings = audit(policy, &examination.lookup());
-            if findings.is_empty() && policy.file().is_some() {
+            if findings.is_empty() && policy.file.is_some() {
                 checks.push(Check::ok("rules", "Every program is in place, and no rule is known to be risky."));
             }
             checks.extend(findings.into_iter().map(report));
-            checks.push(check_journal(policy.history().path.as_deref()));
+            checks.push(check_journal(policy.history.path.as_deref()));
             checks
         }
         Err(error) => vec![Check::error("policy", error.to_string(), "Correct that, then run `lend reload`.")],
@@ -29,7 +29,7 @@ pub(super) fn check(examination: &Examination, loaded: &Result<Policy, PolicyErr
 }
 
 fn check_file(examination: &Examination, policy: &Policy) -> Check {
-    match (policy.file(), examination.config.policy.profile()) {
+    match (policy.file.as_deref(), examination.config.policy.profile()) {
         (Some(file), None) => Check::ok("policy", format!("{} is valid.", Text::path(file))),
         (Some(file), Some(profile)) => {
             Check::ok("policy", format!("{} is valid, with the profile {}.", Text::path(file), Text::argument(profile)))

@@ -19,7 +19,7 @@ const GH_ENVIRONMENT: &str = r#"
 "#;
 
 pub struct Starter {
-    keys: Vec<(Fingerprint, Text)>,
+    pub keys: Vec<(Fingerprint, Text)>,
     /// Each installed tool, and its path.
     tools: Vec<(&'static Tool, String)>,
 }
@@ -33,10 +33,6 @@ impl Starter {
             keys: keys.into_iter().filter(|(fingerprint, _)| seen.insert(*fingerprint)).collect(),
             tools: TOOLS.iter().filter_map(installed).collect(),
         }
-    }
-
-    pub fn keys(&self) -> impl Iterator<Item = &(Fingerprint, Text)> {
-        self.keys.iter()
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &str> {

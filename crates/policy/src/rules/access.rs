@@ -1,6 +1,5 @@
 //! What every rule and default says: whether a request may go ahead, and what the person must do first.
 
-use std::fmt;
 use std::str::FromStr;
 
 use lend_protocol::terms::Requirement;
@@ -9,10 +8,11 @@ use serde::Serialize;
 use crate::{LeaseScope, LeaseTerms, Rejection, RulePlace, Terms};
 
 /// The value of a rule's `approval`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, derive_more::Display)]
 pub enum Approval {
     Require(Requirement),
     #[default]
+    #[display("deny")]
     Deny,
 }
 
@@ -45,12 +45,6 @@ impl FromStr for Approval {
             "biometric:inline" | "biometric:separate" => Ok(Self::Require(Requirement::Biometric)),
             _ => word.parse().map(Self::Require).map_err(|expected| format!("{expected}, deny")),
         }
-    }
-}
-
-impl fmt::Display for Approval {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&self.requirement().map_or("deny".to_owned(), |requirement| requirement.to_string()))
     }
 }
 

@@ -121,7 +121,7 @@ impl Commands {
         };
         // Under an allowing default, a request with no reason mustn't be a silent way to ask what is installed.
         if self.require_reason && reason.trim().is_empty() && (outcome.is_ok() || self.default.admits()) {
-            let rule = outcome.as_ref().map_or(None, |permit| permit.terms().rule);
+            let rule = outcome.as_ref().map_or(None, |permit| permit.terms.rule);
             outcome = Err(Rejection::new(RefusalCode::ReasonRequired, rule, "the policy requires a reason"));
         }
         outcome.map_err(|rejection| Rejection {

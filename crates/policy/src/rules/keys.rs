@@ -33,7 +33,7 @@ pub struct SignQuery<'a> {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct KeyRule {
+pub struct KeyRule {
     pub fingerprint: Fingerprint,
     pub access: Access,
     pub grant: KeyGrant,
@@ -41,10 +41,11 @@ pub(crate) struct KeyRule {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Keys {
+pub struct Keys {
     pub default: Access,
     pub rules: Vec<KeyRule>,
     pub by_fingerprint: HashMap<Fingerprint, usize>,
+    /// Every host name in `destinations`, to test hashed `known_hosts` lines against.
     pub destination_names: Vec<HostName>,
 }
 

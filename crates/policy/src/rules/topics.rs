@@ -6,13 +6,13 @@ use super::Access;
 use crate::{Permit, RulePlace, Verdict};
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct TopicRule {
+pub struct TopicRule {
     pub name: String,
     pub access: Access,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Topics {
+pub struct Topics {
     pub default: Access,
     pub rules: Vec<TopicRule>,
 }

@@ -28,14 +28,14 @@ fn the_longest_prefix_selects_one_whole_rule() {
         ],
     );
     let Ok(longer) = laptop.judge(&policy, "gh pr view") else { panic!("refused") };
-    assert!(longer.terms().lease.is_none() && longer.grant().secrets.is_empty());
+    assert!(longer.terms.lease.is_none() && longer.grant.secrets.is_empty());
     let Ok(shorter) = laptop.judge(&policy, "gh pr list") else { panic!("refused") };
     assert_eq!(
-        (shorter.terms().requirement, shorter.terms().lease.unwrap().duration.as_secs()),
+        (shorter.terms.requirement, shorter.terms.lease.unwrap().duration.as_secs()),
         (Requirement::Prompt, 5400)
     );
     let args = ["read", "--no-newline", "op://a/b c/d?e=f"].map(str::to_owned).to_vec();
-    assert_eq!(shorter.grant().secrets["T"].source, SecretSource::Reader { program: "/bin/op".into(), args });
+    assert_eq!(shorter.grant.secrets["T"].source, SecretSource::Reader { program: "/bin/op".into(), args });
 }
 
 #[test]
@@ -242,7 +242,7 @@ fn a_letter_and_its_value_go_on_as_two_arguments_and_are_judged_so() {
 #[test]
 fn a_rule_keeps_its_identity_when_it_moves_and_loses_it_when_it_changes() {
     let laptop = Laptop::with(&["gh", "other"]);
-    let identity = |policy| laptop.judge(&laptop.policy(policy), "gh").unwrap().rule_id();
+    let identity = |policy| laptop.judge(&laptop.policy(policy), "gh").unwrap().rule_id;
     let (gh, other) = (json!({"executable": "~/bin/gh"}), json!({"executable": "~/bin/other"}));
     let first = identity(json!({"commands": [gh]}));
     assert_eq!(identity(json!({"commands": [other, gh]})), first);

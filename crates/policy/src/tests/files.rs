@@ -88,7 +88,7 @@ fn a_profile_inherits_nothing() {
     let text =
         br#"{"default": "allow", "history": {"path": "~/h"}, "profiles": {"empty": {}, "b": {"advertise": false}}}"#;
     let profile = |name| Policy::from_bytes(text, Path::new("p.json"), name, Path::new("/home/u"));
-    assert_eq!(profile(None).unwrap().history().path.as_deref(), Some(Path::new("/home/u/h")));
+    assert_eq!(profile(None).unwrap().history.path.as_deref(), Some(Path::new("/home/u/h")));
     assert_eq!(profile(Some("empty")).unwrap(), parse("{}").unwrap());
     assert_eq!(profile(Some("b")).unwrap().listing(), None);
     refused(profile(Some("c")), r#"no profile "c". This file has "empty", "b""#);

@@ -42,7 +42,7 @@ fn a_rule_limits_purposes_and_namespaces_and_the_default_does_not() {
     assert_eq!(judge("other", Purpose::Raw, ""), "prompt by default");
     assert_eq!(["login", "hidden", "other"].map(|name| policy.lists_key(&key(name))), [true, false, true]);
     let Ok(login) = policy.judge_signature(&query(&key("login"), Purpose::Ssh)) else { panic!("refused") };
-    assert_eq!(login.grant().max_signatures, None);
+    assert_eq!(login.grant.max_signatures, None);
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_login_must_be_proven_to_reach_a_destination() {
     assert_eq!(outcome(&policy.judge_signature(&commit)), admitted);
     assert_eq!(outcome(&policy.judge_signature(&SignQuery { bindings_failed: true, ..commit })), refused);
     assert_eq!(
-        policy.destination_names().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        policy.keys.destination_names.iter().map(ToString::to_string).collect::<Vec<_>>(),
         ["github.com", "vm:2222"]
     );
 }
@@ -118,7 +118,7 @@ fn no_section_takes_a_default_from_another() {
         [
             outcome(&policy.judge_signature(&query(&key("k"), Purpose::Ssh))),
             outcome(&policy.judge_management(Operation::Lock, None, None)),
-            outcome(&policy.judge_topic("deploy")),
+            outcome(&policy.topics.judge("deploy")),
         ]
     };
     let (asks, refused) = ("auto by default", "not-allowed by default");
@@ -138,7 +138,7 @@ fn the_default_lease_is_only_for_keys_with_no_rule() {
     let lease = json!({"duration": "8h", "uses": 1000, "scope": "rule", "while_locked": true});
     let policy = ssh(json!({"default": "allow", "default_lease": lease, "keys": [{"fingerprint": written("k")}]}));
     let uses = |name| match policy.judge_signature(&query(&key(name), Purpose::Ssh)) {
-        Ok(permit) => permit.terms().lease.map(|lease| (lease.uses, lease.while_locked)),
+        Ok(permit) => permit.terms.lease.map(|lease| (lease.uses, lease.while_locked)),
         Err(rejection) => panic!("{rejection:?}"),
     };
     assert_eq!((uses("k"), uses("other")), (None, Some((1000, true))));

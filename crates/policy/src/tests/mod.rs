@@ -66,12 +66,12 @@ impl Laptop {
     }
 
     fn judge_with_reason(&self, policy: &Policy, args: &[String], reason: &str) -> Verdict<CommandGrant> {
-        policy.judge_command(args, reason, policy.find_program(&args[0], &self.lookup()).as_ref())
+        policy.commands.judge(args, reason, policy.commands.find(&args[0], &self.lookup()).as_ref())
     }
 
     fn grant(&self, policy: &Policy, line: &str) -> CommandGrant {
         match self.judge(policy, line) {
-            Ok(permit) => permit.grant().clone(),
+            Ok(permit) => permit.grant.clone(),
             Err(rejection) => panic!("{line}: {rejection:?}"),
         }
     }
@@ -92,7 +92,7 @@ fn parse(text: impl AsRef<[u8]>) -> Result<Policy, PolicyError> {
 fn outcome<G>(verdict: &Verdict<G>) -> String {
     let decider = deciding_rule(verdict).map_or("default".to_owned(), |place| place.to_string());
     match verdict {
-        Ok(permit) => format!("{} by {decider}", permit.terms().requirement),
+        Ok(permit) => format!("{} by {decider}", permit.terms.requirement),
         Err(rejection) => format!("{} by {decider}", rejection.code),
     }
 }

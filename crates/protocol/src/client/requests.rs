@@ -9,7 +9,7 @@ use super::connection::{ask_lend, open};
 use super::{ClientError, RunningCommand};
 use crate::extension::{self, ApproveRequest, ExecRequest, RuleListing};
 use crate::message::{EXTENSION_FAILURE, EXTENSION_RESPONSE, FAILURE, REQUEST_IDENTITIES, STREAM_START, SUCCESS};
-use crate::ssh::{PublicKey, parse_identities};
+use crate::ssh::{Identity, PublicKey, parse_identities};
 use crate::text::Text;
 use crate::wire::{Malformed, Reader};
 
@@ -26,13 +26,9 @@ pub async fn list_keys(socket: &Path, timeout: Duration) -> Result<Vec<ListedKey
     if reply == [FAILURE] {
         return Err(ClientError::NoKeyList);
     }
-    let identities = parse_identities(&reply)?.into_iter();
-    Ok(identities
-        .map(|identity| ListedKey {
-            key: PublicKey::describe(identity.blob),
-            comment: Text::from_bytes(identity.comment),
-        })
-        .collect())
+    let describe =
+        |Identity { blob, comment }| ListedKey { key: PublicKey::describe(blob), comment: Text::from_bytes(comment) };
+    Ok(parse_identities(&reply)?.into_iter().map(describe).collect())
 }
 
 /// Empty for an agent that doesn't know the question.

@@ -12,6 +12,7 @@ pub const MAX_PROMPT_BYTES: usize = 4 << 20;
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Action {
@@ -36,6 +37,7 @@ pub enum Action {
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(deny_unknown_fields)]
 pub struct ControlRequest {
     pub action: Action,
@@ -50,9 +52,7 @@ impl From<Action> for ControlRequest {
 
 /// The control socket beside a proxy socket.
 pub fn control_path(proxy_socket: &Path) -> PathBuf {
-    let mut path = proxy_socket.as_os_str().to_owned();
-    path.push(".control");
-    path.into()
+    proxy_socket.with_added_extension("control")
 }
 
 /// Reads a connection's request within the limits. The error is a sentence for the reply.

@@ -21,8 +21,10 @@ fn queue_and_menu(scale: Scale) {
     let _queue: Vec<_> = (0..2 * count + 1).map(|_| ask(&app)).collect();
     let next = Samples::of(count, || {
         let popup = app.popup();
-        let deny =
-            format!("__TAURI_INTERNALS__.invoke('answer_prompt', {{id: '{}', choice: {{choice: 'deny'}}}})", popup.id);
+        let deny = format!(
+            "__TAURI_INTERNALS__.invoke('answer_prompt', {{id: '{}', answer: {{answer: 'deny'}}, pause: false}})",
+            popup.id
+        );
         time_in_page(&popup, &deny, &format!("element('popup') && element('popup').dataset.id !== '{}'", popup.id))
     });
     table::times(

@@ -4,7 +4,7 @@
   import { chevronRight } from "../../shared/icons";
   import Words from "../../shared/Words.svelte";
   import { moment } from "../format";
-  import Badge from "../parts/Badge.svelte";
+  import Badge from "../../shared/Badge.svelte";
   import { KINDS, STATES, TAINTED } from "../words";
 
   const { entry, selected, onclick }: { entry: ActiveRow; selected: boolean; onclick: () => void } = $props();
@@ -25,7 +25,7 @@
     <span class={["line one-line", isConnection ? "soft" : "summary"]}><Words text={entry.summary} /></span>
     {#if entry.caller}<span class="line one-line small soft">Says it is <bdi>{entry.caller}</bdi></span>{/if}
   </span>
-  <time class="small soft figures" datetime={entry.started}>{moment(entry.started)}</time>
+  <time class="if-roomy small soft figures" datetime={entry.started}>{moment(entry.started)}</time>
   {#if entry.tainted}<Badge {...TAINTED} />{/if}
   <Badge {...STATES[entry.state]} />
   <Icon path={chevronRight} size={11} />
@@ -46,10 +46,5 @@
   }
   .summary {
     font-weight: 500;
-  }
-  @container (max-width: 480px) {
-    time {
-      display: none;
-    }
   }
 </style>

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { ActiveRow, Control, SessionView } from "../../generated";
+  import type { ActiveRow, ControlRequest, SessionView } from "../../generated";
   import Button from "../../shared/Button.svelte";
   import { controlSession } from "../api";
   import { attempt } from "../feedback.svelte";
-  import Badge from "../parts/Badge.svelte";
+  import Badge from "../../shared/Badge.svelte";
   import CopyButton from "../parts/CopyButton.svelte";
   import EntryRow from "./EntryRow.svelte";
   import LeaseRow from "./LeaseRow.svelte";
@@ -17,18 +17,24 @@
 
   const { session, selectedId, onselect }: Props = $props();
 
+  /** How many rows of a list are drawn. All of a flood would cost the page tens of megabytes. */
+  let shown = $state(20);
+
   const requests = $derived(session.active.filter((entry) => entry.kind !== "connection"));
   const connections = $derived(session.active.filter((entry) => entry.kind === "connection"));
 
-  function control(action: Control): void {
+  function control(action: ControlRequest): void {
     void attempt(() => controlSession(session.socket, action));
   }
 </script>
 
 {#snippet entries(list: ActiveRow[])}
-  {#each list as entry (entry.id)}
+  {#each list.slice(0, shown) as entry (entry.id)}
     <EntryRow {entry} selected={entry.id === selectedId} onclick={() => onselect(entry)} />
   {/each}
+  {#if list.length > shown}
+    <button class="row soft" data-testid="more" onclick={() => (shown *= 4)}>{list.length - shown} more…</button>
+  {/if}
 {/snippet}
 
 <section aria-label="Session {session.session}" data-testid="session" data-session={session.session}>
@@ -38,9 +44,7 @@
     {#if session.paused}<Badge label="Paused" tone="warn" />{/if}
     <span class="grow"></span>
     {#if session.leases.length > 0}
-      <Button data-testid="clear-leases" onclick={() => control({ action: "clear-leases", id: null })}>
-        Clear leases
-      </Button>
+      <Button data-testid="clear-leases" onclick={() => control({ action: "clear-leases" })}>Clear leases</Button>
     {/if}
     <Button data-testid="pause-session" onclick={() => control({ action: session.paused ? "resume" : "pause" })}>
       {session.paused ? "Resume" : "Pause"}

@@ -27,13 +27,13 @@
       {/each}
     </div>
     <figcaption>
-      <time>{dayAndTime(first.start)}</time>
+      <time class="if-roomy">{dayAndTime(first.start)}</time>
       <span class="legend">
         {#each SERIES as series}
           <span><span class="swatch {series}"></span>{total(series).toLocaleString()} {LABELS[series]}</span>
         {/each}
       </span>
-      <time>{dayAndTime(last.start)}</time>
+      <time class="if-roomy">{dayAndTime(last.start)}</time>
     </figcaption>
   </figure>
 {/if}
@@ -87,10 +87,5 @@
     height: 8px;
     margin-right: 5px;
     border-radius: 2px;
-  }
-  @container (max-width: 480px) {
-    time {
-      display: none;
-    }
   }
 </style>

@@ -10,17 +10,8 @@
 <Sentence spans={[{ text: summary, strong: true }]} />
 <p class="small soft">Started <time datetime={started}>{fullTime(started)}</time></p>
 {#each groups as { title, facts }}
-  <section class="card">
+  <section class="card facts">
     <h3 class="small">{title}</h3>
     <Facts {facts} />
   </section>
 {/each}
-
-<style>
-  section {
-    padding: 8px 11px 9px;
-  }
-  h3 {
-    margin-bottom: 5px;
-  }
-</style>

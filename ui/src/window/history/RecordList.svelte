@@ -3,7 +3,7 @@
   import Icon from "../../shared/Icon.svelte";
   import Words from "../../shared/Words.svelte";
   import { moment } from "../format";
-  import Badge from "../parts/Badge.svelte";
+  import Badge from "../../shared/Badge.svelte";
   import { KINDS, OUTCOMES, TAINTED } from "../words";
   import { type Range, ROW_HEIGHT } from "./paging";
 

@@ -5,7 +5,7 @@
   import Icon from "../../shared/Icon.svelte";
   import { close } from "../../shared/icons";
   import type { Tone } from "../../shared/tone";
-  import Badge from "./Badge.svelte";
+  import Badge from "../../shared/Badge.svelte";
 
   interface Props {
     title: string;

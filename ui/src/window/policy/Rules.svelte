@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { PolicySection } from "../../generated";
-  import Badge from "../parts/Badge.svelte";
+  import Badge from "../../shared/Badge.svelte";
 
   const { section }: { section: PolicySection } = $props();
 </script>

@@ -1,5 +1,4 @@
-import type { Explanation, Fact } from "../../generated";
-import { fact } from "../facts";
+import type { Explanation, Fact, FactStyle } from "../../generated";
 import { counted } from "../format";
 
 export function verdict({ allowed, approval }: Explanation): string {
@@ -10,6 +9,12 @@ export function verdict({ allowed, approval }: Explanation): string {
 function leaseTerms({ duration, uses, scope, while_locked }: NonNullable<Explanation["lease"]>): string {
   const reach = scope === "rule" ? "anything that the rule admits" : "the same request";
   return `${duration} and ${counted(uses, "use")}, for ${reach}${while_locked ? ", even while locked" : ""}`;
+}
+
+/** No line when there is no value. */
+function fact(label: string, style: FactStyle, value: string | string[] | undefined): Fact[] {
+  const values = [value ?? []].flat();
+  return values.length > 0 ? [{ label, style, values }] : [];
 }
 
 export function explanationFacts(explanation: Explanation): Fact[] {

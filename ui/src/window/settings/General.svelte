@@ -3,7 +3,7 @@
   import Button from "../../shared/Button.svelte";
   import { installCommand, setStartAtLogin } from "../api";
   import { attempt } from "../feedback.svelte";
-  import Badge from "../parts/Badge.svelte";
+  import Badge from "../../shared/Badge.svelte";
 
   const { view, onchange }: { view: SettingsView; onchange: () => void } = $props();
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Tone } from "../../shared/tone";
+  import type { Tone } from "./tone";
 
   const { label, tone }: { label: string; tone: Tone } = $props();
 </script>
