@@ -35,6 +35,7 @@ quietly() {
   output=$("$@" 2>&1 </dev/null) || fail "$* failed:"$'\n'"$output"
 }
 
+# shellcheck disable=SC2120
 clippy() {
   cargo clippy --locked --workspace --all-targets --features lend-tests/bench,lend-app/bench "$@" -- -D warnings
 }
