@@ -22,7 +22,7 @@ const BACKGROUND_PAUSE_MILLISECONDS: i64 = 200;
 type Reply = oneshot::Sender<Result<Answer, Unreachable>>;
 
 pub enum Message {
-    Relay(Pty),
+    Relay(Box<Pty>),
     Ask(Box<Prompt>, Reply),
     /// The prompt with this ID is over, answered or not.
     Release(String),
@@ -145,7 +145,7 @@ impl Console {
 
     fn handle(&mut self, message: Message) -> io::Result<()> {
         match message {
-            Message::Relay(pty) => self.pty = Some(pty),
+            Message::Relay(pty) => self.pty = Some(*pty),
             Message::Ask(prompt, reply) => self.ask(*prompt, reply)?,
             Message::Release(id) => self.release(&id)?,
             Message::Suspend(done) => {

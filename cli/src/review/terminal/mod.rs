@@ -50,7 +50,7 @@ impl Terminal {
 
     /// Puts `command` on a new pty, and relays that to the terminal except during a prompt.
     pub fn relay(&self, command: &mut Command) -> io::Result<()> {
-        self.mailbox.send(Message::Relay(Pty::attach(&Tty::open()?, command)?));
+        self.mailbox.send(Message::Relay(Box::new(Pty::attach(&Tty::open()?, command)?)));
         Ok(())
     }
 
