@@ -5,6 +5,7 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
+use lend_protocol::control::control_path;
 use lend_protocol::wire::Writer;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use serde_json::{Value, json};
@@ -24,20 +25,21 @@ impl Flood {
     /// Admits the flood's commands and keys, so that they cost as much as they can.
     pub fn policy() -> Value {
         json!({
-            "commands": [{"executable": which("yes"), "approval": "none"}],
+            "commands": [{"executable": which("yes"), "approval": "none"}, {"executable": which("cat"), "approval": "prompt"}],
             "ssh": {"management": {"operations": [{"operation": "add-key", "approval": "none"}]}},
             "history": {"path": "~/state/flood.jsonl", "log_arguments": true},
         })
     }
 
-    /// Returns once the session has begun to answer each kind of requester.
+    /// Returns once the session has begun to answer each kind of requester. Its world needs a `Person`.
     #[track_caller]
     pub fn start(session: &Session) -> Self {
         allow_many_descriptors();
         let exec = |args| payload::extension("exec-v1@lend.antoniomika.com", json!({"args": args}).to_string());
         let topic = json!({"topic": "unlisted", "title": "t", "details": "x\n".repeat(16_000)}).to_string();
         let mut flood = Self::default();
-        flood.idle.extend((0..700).map(|_| session.client().with_reasons().stream));
+        flood.idle.extend((0..450).map(|_| session.client().with_reasons().stream));
+        flood.queue_and_watch(session);
         flood.add(session, 8, &exec(["yes", "output"]), 1, usize::MAX);
         flood.add(session, 8, &exec(["unlisted", &"\x01".repeat(8000)]), 1, 1);
         flood.add(session, 8, &payload::extension("approve-v1@lend.antoniomika.com", topic), 4, 4);
@@ -45,6 +47,22 @@ impl Flood {
         flood.add(session, 64, &payload::costly_binding(), 1, 1);
         flood.add(session, 64, &payload::costly_key(), 60, 60);
         flood
+    }
+
+    /// Fills the queue with requests that grow when they are shown, and follows the status as the app does.
+    fn queue_and_watch(&mut self, session: &Session) {
+        let hidden = |bytes| "\x7f".repeat(bytes);
+        let caller = json!({"host": hidden(256), "user": hidden(256), "client_name": hidden(256)});
+        let args = [vec!["cat".to_owned()], vec![hidden(31); 255]].concat();
+        for _ in 0..250 {
+            let mut client = session.client();
+            client.send_exec(json!({"args": args, "caller": caller}));
+            self.idle.push(client.stream);
+        }
+        session.wait_for(|status| status.active.iter().filter(|entry| entry.record.state.is_waiting()).count() == 250);
+        let mut watcher = UnixStream::connect(control_path(session.socket())).unwrap();
+        writeln!(watcher, "{}", json!({"action": "watch"})).unwrap();
+        thread::spawn(move || std::io::copy(&mut watcher, &mut std::io::sink()));
     }
 
     /// Each requester sends `frames` copies of `body` on a connection, and leaves after that many `replies`.

@@ -16,6 +16,10 @@ impl Lane {
         Self(Arc::new(Semaphore::new(width)))
     }
 
+    pub fn is_busy(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     pub async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Result<T, Stop> {
         let place = self.0.clone().acquire_owned().await;
         let running = tokio::task::spawn_blocking(move || {

@@ -71,8 +71,12 @@ fn a_requested_program_there_fails_alone() {
     assert_serves(&daemon);
     assert_eq!(client.outcome().refusal_code(), Some(RefusalCode::Failed));
 
-    let _unpaused = running(&daemon, &["mnt/x"]);
-    daemon.wait_for(|status| requests(status) == 1);
+    let _unpaused = [(); 3].map(|()| running(&daemon, &["mnt/x"]));
+    daemon.wait_for(|status| requests(status) == 3);
+    let unruled_path = laptop.scene.world.path("alias/true");
+    std::fs::create_dir(unruled_path.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(which("true"), &unruled_path).unwrap();
+    assert_eq!(daemon.client().exec(&[utf8(&unruled_path)]).status(), Some(0));
     daemon.stop().ok();
 }
 

@@ -132,3 +132,35 @@ fn small_requests_are_served_while_unfinished_frames_fill_the_budget() {
     assert!(other.sign(&scene.key.blob, &scene.key.login()).is_some());
     assert_serves(&daemon);
 }
+
+#[test]
+fn bindings_that_idle_connections_keep_take_nothing_from_other_clients() {
+    let scene = Scene::new();
+    let daemon = scene.daemon("");
+    let bound = |bytes| {
+        let mut client = daemon.client();
+        client.send(&payload::extension("session-bind@openssh.com", vec![0; bytes]));
+        client.receive();
+        client
+    };
+    let _held: Vec<Client> = [120_000; 80].into_iter().chain([9000; 200]).map(bound).collect();
+    let mut other = daemon.client().with_reasons();
+    other.send_approve(json!({"topic": "free", "title": "t", "details": "x".repeat(30_000)}));
+    assert_eq!(other.approval(), Ok(()));
+    drop(other);
+    daemon.wait_for(|status| status.active.len() == 32);
+}
+
+#[test]
+fn a_name_too_long_to_show_is_not_signed() {
+    let scene = Scene::new();
+    let _upstream = scene.upstream();
+    scene.write_policy(json!({"approval": "none", "purposes": ["ssh", "sshsig", "raw"]}));
+    let daemon = scene.daemon("");
+    for (bytes, is_signed) in [(1024, true), (1025, false), (250_000, false)] {
+        let name = "\x01".repeat(bytes);
+        for data in [payload::login(&[1; 32], &name, &scene.key.blob), payload::sshsig(&name, b"message")] {
+            assert_eq!(daemon.client().sign(&scene.key.blob, &data).is_some(), is_signed, "{bytes} bytes");
+        }
+    }
+}

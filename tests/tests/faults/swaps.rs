@@ -109,3 +109,20 @@ fn a_reload_cancels_a_signature_that_has_not_been_sent() {
     assert_eq!((client.signature(), upstream.requests_of(13).len()), (None, 0));
     assert_eq!(endings(&daemon, 1), [CANCELLED]);
 }
+
+#[test]
+fn commands_still_run_after_the_runtime_directory_was_removed() {
+    let scene = Scene::new();
+    let socket = scene.world.path("work.sock");
+    let mut agent = scene.world.lend(&["agent", "--socket", utf8(&socket)]);
+    let daemon = Daemon::from_command(&scene.world, &mut agent, socket.clone());
+    std::fs::remove_dir_all(scene.world.default_socket().parent().unwrap()).unwrap();
+    assert_serves(&daemon);
+}
+
+#[test]
+fn a_runtime_directory_too_long_for_a_command_s_socket_is_refused_at_the_start() {
+    let scene = Scene::new();
+    let mut agent = scene.world.lend(&["agent", "--socket", "work.sock"]);
+    agent.env("XDG_RUNTIME_DIR", scene.world.path("r".repeat(100))).run().exits(1).says("is too long for a socket");
+}

@@ -1,5 +1,9 @@
 //! What a requester can do to the journal's files.
 
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixListener;
+
+use lend_protocol::refusal::RefusalCode;
 use lend_tests::*;
 
 use crate::{JOURNAL, old_line, records_in};
@@ -54,4 +58,28 @@ fn characters_that_a_terminal_would_obey_or_hide_are_written_escaped() {
 
     assert!(world.read(JOURNAL).contains(r"a\u009bb\u202ec\u2028d"), "{}", world.read(JOURNAL).escape_debug());
     assert_eq!(records_in(&world, JOURNAL)[0].args.as_ref().unwrap()[1], argument);
+}
+
+#[test]
+fn prompts_that_a_locked_screen_turns_away_share_the_budget_for_arguments() {
+    let world = World::new();
+    let commands = json!([{"executable": which("true"), "approval": "prompt"}]);
+    world.policy(json!({"history": {"path": format!("~/{JOURNAL}"), "log_arguments": true}, "commands": commands}));
+    let daemon = Daemon::start(&world, &[]);
+    let app = UnixListener::bind(daemon.socket().with_file_name("app.control")).unwrap();
+    std::thread::spawn(move || {
+        for stream in app.incoming().flatten() {
+            BufReader::new(&stream).lines().nth(1);
+            let _ = writeln!(&stream, r#"{{"answer": "locked"}}"#);
+        }
+    });
+    let argument = "\u{1}".repeat(8000);
+    for _ in 0..20 {
+        let outcome = daemon.client().with_reasons().exec(&["true", &argument]);
+        assert_eq!(outcome.refusal_code(), Some(RefusalCode::Locked));
+    }
+    daemon.stop().ok();
+
+    let records = records_in(&world, JOURNAL);
+    assert_eq!((records.len(), records.iter().filter(|record| record.args.is_some()).count()), (20, 5));
 }

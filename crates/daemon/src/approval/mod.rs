@@ -133,7 +133,8 @@ impl Approver {
         };
         docket.begin_prompt();
         let review = self.reviewer.review(&prompt).await;
-        docket.end_prompt(review.is_ok());
+        let answer = review.as_ref().map(|review| &review.answer);
+        docket.end_prompt(matches!(answer, Ok(Answer::Once | Answer::Lease | Answer::Deny { .. })));
         let Review { answer, hold: _until_proved } = review?;
         let offer = match answer {
             Answer::Once => None,

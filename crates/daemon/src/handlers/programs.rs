@@ -14,16 +14,29 @@ use crate::lane::Lane;
 use crate::process::{DISK_PATIENCE, Launcher, not_started, variable};
 use crate::stop::Stop;
 
+/// Past this many busy lanes, other directories share one.
+const MAX_LANES: usize = 32;
+
 /// Each program that a rule names has a lane of its own, so one that hangs holds up no other.
-/// All other names share one lane, and all other paths another.
+/// Any other name has its directory's lane.
 #[derive(Default)]
 pub struct Programs(RefCell<HashMap<String, Lane>>);
 
 impl Programs {
+    fn lane(&self, name: &str, policy: &Policy) -> Lane {
+        let mut lanes = self.0.borrow_mut();
+        lanes.retain(|_, lane| lane.is_busy());
+        let key = match name.rfind('/') {
+            _ if policy.names_program(name) => name,
+            Some(slash) if lanes.len() < MAX_LANES => &name[..=slash],
+            Some(_) => "/",
+            None => "",
+        };
+        lanes.entry(key.to_owned()).or_insert_with(|| Lane::new(2)).clone()
+    }
+
     pub async fn find(&self, name: &str, policy: &Arc<Policy>, launcher: &Launcher) -> Result<Option<Found>, Stop> {
-        let shared = if name.contains('/') { "/" } else { "" };
-        let key = if policy.names_program(name) { name } else { shared };
-        let lane = self.0.borrow_mut().entry(key.to_owned()).or_insert_with(|| Lane::new(2)).clone();
+        let lane = self.lane(name, policy);
         let (name, policy) = (name.to_owned(), policy.clone());
         let (directory, environment) = (launcher.directory.clone(), launcher.environment.clone());
         let look = move || {

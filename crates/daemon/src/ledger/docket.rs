@@ -1,4 +1,4 @@
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -52,7 +52,7 @@ impl Docket {
     }
 
     pub fn show(&self, request: Rc<dyn View>) {
-        self.change(|live| live.request = Some(request));
+        self.change(|live| (live.request, live.brief) = (Some(request), OnceCell::new()));
     }
 
     pub fn set_state(&self, state: State) {
@@ -70,6 +70,8 @@ impl Docket {
     pub fn enqueue(&self) -> Result<(), Stop> {
         self.check_room(MAX_WAITING, "requests were already waiting", |live| live.state.is_waiting())?;
         self.set_state(State::Queued);
+        // Made now, or one status would have to make a whole queue's.
+        self.ledger.read(|books| self.ledger.brief(books, &books.requests[&self.number]).is_some());
         Ok(())
     }
 

@@ -1,8 +1,11 @@
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use lend_protocol::prompt::Description;
 use lend_protocol::record::{AllowedBy, Kind, Record, State};
 use lend_protocol::ssh::Fingerprint;
+use lend_protocol::text::Text;
 
 use super::cancel::{Cancel, Interruption};
 use crate::provenance::Provenance;
@@ -21,10 +24,19 @@ pub struct Live {
     pub connection: Option<u64>,
     /// Set once the request has been read.
     pub request: Option<Rc<dyn View>>,
+    /// Its entry, abridged. Each status needs it, and the requester chooses how much work it is.
+    pub brief: OnceCell<Option<Brief>>,
     pub reserved: Option<Fingerprint>,
     pub allowed_by: Option<AllowedBy>,
     /// Its program has started, or its bytes are on their way.
     pub is_committed: bool,
+}
+
+#[derive(Clone)]
+pub struct Brief {
+    pub summary: Text,
+    pub caller: Option<Text>,
+    pub description: Description,
 }
 
 impl Live {

@@ -1,12 +1,13 @@
 //! The ledger as the control socket shows it.
 
 use lend_protocol::control::{Entry, Quota, Status};
+use lend_protocol::deed::SENTENCE_LIMIT;
 use lend_protocol::prompt::Description;
 use lend_protocol::record::Kind;
 use lend_protocol::text::Text;
 
 use super::books::{Books, Ledger};
-use super::live::Live;
+use super::live::{Brief, Live};
 use crate::request::Page;
 
 /// Once a status holds this much of requests' descriptions, the rest are abridged.
@@ -79,6 +80,14 @@ impl Ledger {
         page.description
     }
 
+    pub(super) fn brief<'a>(&self, books: &Books, live: &'a Live) -> Option<&'a Brief> {
+        let make = || {
+            let (summary, caller) = live.request.as_ref()?.summary()?;
+            Some(Brief { summary, caller, description: self.describe(books, live, true) })
+        };
+        live.brief.get_or_init(make).as_ref()
+    }
+
     /// Oldest first.
     fn listed(books: &Books) -> Vec<(u64, &Live)> {
         let open_connections = books.connections.iter().filter(|(_, live)| live.cancel.get().is_none());
@@ -90,12 +99,14 @@ impl Ledger {
 
     fn entry(&self, books: &Books, number: u64, live: &Live, is_abridged: bool) -> Entry {
         let mut record = self.record(number, live, None);
-        let words = live.request.as_ref().and_then(|request| request.summary());
-        let description = words.is_some().then(|| self.describe(books, live, is_abridged));
-        let (summary, caller) = words.unwrap_or_else(|| match live.kind {
-            Kind::Connection => (live.provenance.peer_process(), None),
-            _ => (Text::new("A new request"), None),
-        });
+        let (summary, caller, description) = match self.brief(books, live).cloned() {
+            Some(brief) if is_abridged => {
+                (brief.summary, brief.caller.map(|line| line.shortened(SENTENCE_LIMIT)), Some(brief.description))
+            }
+            Some(brief) => (brief.summary, brief.caller, Some(self.describe(books, live, false))),
+            None if live.kind == Kind::Connection => (live.provenance.peer_process(), None, None),
+            None => (Text::new("A new request"), None, None),
+        };
         if let Some(args) =
             record.args.as_mut().filter(|args| is_abridged && args.concat().len() > ABRIDGED_ARGUMENT_BYTES)
         {

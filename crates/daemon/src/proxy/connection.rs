@@ -207,7 +207,7 @@ impl Connection {
             why = self.connected.closed() => Err(why.into()),
             checked = checking => checked,
         };
-        self.is_last_reply = checked.is_err() || !self.link.bind(frame);
+        self.is_last_reply = checked.is_err() || !self.link.bind(&frame);
         let Ok((bindings, provenance, is_sound)) = checked else { return false };
         self.bindings = bindings;
         self.connected.set_provenance(provenance);

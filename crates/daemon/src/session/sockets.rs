@@ -1,17 +1,19 @@
 //! The files through which a session is used, found and controlled.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use lend_platform::FileGuard;
 use lend_protocol::control::{self, Action, control_path};
 use lend_protocol::text::Text;
+use nix::unistd::geteuid;
 use tempfile::{NamedTempFile, TempDir};
 use tokio::net::UnixListener;
 
 use super::config::{Placement, SessionConfig};
-use crate::locations::{LINK_PREFIX, SESSION_PREFIX, SOCKET_NAME, create_private_directory};
+use crate::locations::{LINK_PREFIX, Locations, SESSION_PREFIX, SOCKET_NAME, create_private_directory};
 use crate::{SocketFile, StartError, listen};
 
 /// Dropping it removes the files. Do that before their listeners go, or a successor would take them for dead.
@@ -21,6 +23,7 @@ pub struct Sockets {
     link: NamedTempFile<()>,
     directory: TempDir,
     _guard: FileGuard,
+    locations: Locations,
     pub path: PathBuf,
 }
 
@@ -33,6 +36,12 @@ impl Sockets {
         let private = Permissions::from_mode(0o700);
         let directory = tempfile::Builder::new().prefix(SESSION_PREFIX).permissions(private).tempdir_in(runtime);
         let directory = directory.map_err(StartError::io("make a directory in", runtime))?;
+        if SocketAddr::from_pathname(directory.path().join(SOCKET_NAME)).is_err() {
+            return Err(StartError::unusable(
+                runtime,
+                "is too long for a socket. Set XDG_RUNTIME_DIR to a shorter path.",
+            ));
+        }
         let path = match &config.placement {
             Placement::Default => locations.default_socket(),
             Placement::Temporary => directory.path().join(SOCKET_NAME),
@@ -55,7 +64,19 @@ impl Sockets {
         let link = link.map_err(StartError::io("make a link in", &links))?;
         let sockets = [&proxy_file, &control_file].map(|file| (file.path.as_path(), file.inode));
         let guard = FileGuard::start(directory.path(), link.path(), sockets).map_err(StartError::io("guard", &path))?;
-        Ok((Self { _proxy_file: proxy_file, control_file, link, directory, _guard: guard, path }, proxy, control))
+        Ok((
+            Self {
+                _proxy_file: proxy_file,
+                control_file,
+                link,
+                directory,
+                _guard: guard,
+                locations: locations.clone(),
+                path,
+            },
+            proxy,
+            control,
+        ))
     }
 
     /// Private to this session, and removed with all that it holds.
@@ -70,9 +91,19 @@ impl Sockets {
         } else if !fs::read_link(self.link.path()).is_ok_and(|target| target == self.path) {
             self.link.path()
         } else {
-            return Ok(());
+            return self.restore_directory().map_err(|error| error.to_string());
         };
         Err(format!("{} was removed or replaced, so a pause could no longer reach the session", Text::path(lost)))
+    }
+
+    /// A logout or a cleaner may remove it, and each command needs it for its socket.
+    fn restore_directory(&self) -> Result<(), StartError> {
+        let path = self.directory();
+        if path.symlink_metadata().is_ok_and(|found| found.is_dir() && found.uid() == geteuid().as_raw()) {
+            return Ok(());
+        }
+        self.locations.prepare_runtime()?;
+        create_private_directory(path).map_err(StartError::io("make", path))
     }
 }
 

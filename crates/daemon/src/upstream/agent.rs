@@ -28,6 +28,8 @@ pub struct Upstream {
     /// Each exchange holds a copy of the first from its start, and of the second once it has a connection.
     pub(super) under_way: Rc<()>,
     pub(super) connected: Rc<()>,
+    /// Each link whose bindings are unusually large holds a copy.
+    pub(super) long_chains: Rc<()>,
     pub(super) loop_token: [u8; 16],
     /// The process last probed for a loop, and whether it led back here.
     pub(super) loop_verdict: Cell<Option<(Option<i32>, bool)>>,
@@ -43,6 +45,7 @@ impl Upstream {
             connecting: Lane::new(1),
             under_way: Rc::default(),
             connected: Rc::default(),
+            long_chains: Rc::default(),
             loop_token,
             loop_verdict: Cell::new(None),
         }

@@ -12,28 +12,34 @@ use crate::approval::Approved;
 use crate::request::Subject;
 use crate::stop::Stop;
 
+const SHORT_CHAIN_BYTES: usize = 8 << 10;
+const MAX_LONG_CHAINS: usize = 32;
+
 /// One proxy connection's own connection to the upstream, opened when first needed.
 /// It sends bindings, a request for the listing, and what is approved. It takes no other frame.
 pub struct Link {
     upstream: Rc<Upstream>,
     /// Taken out during an exchange, so that a cancelled one can't leave its reply for the next.
     wire: Option<Wire>,
-    bindings: Vec<Arc<Frame>>,
+    /// Copies, so that they hold nothing of the budget for requests.
+    bindings: Vec<Frame>,
+    long_chain: Option<Rc<()>>,
 }
 
 impl Link {
     pub fn new(upstream: Rc<Upstream>) -> Self {
-        Self { upstream, wire: None, bindings: Vec::new() }
+        Self { upstream, wire: None, bindings: Vec::new(), long_chain: None }
     }
 
     /// Keeps a binding for the upstream, even one that Lend couldn't check: an agent that never heard
     /// of it would take the connection for a local one. False when there are too many to keep.
-    pub fn bind(&mut self, binding: Arc<Frame>) -> bool {
-        let bytes: usize = self.bindings.iter().chain([&binding]).map(|frame| frame.body().len()).sum();
-        let has_room = self.bindings.len() < 2 * MAX_BINDINGS && bytes <= 2 * MAX_CHAIN_BYTES;
-        if has_room {
-            self.bindings.push(binding);
-        }
+    pub fn bind(&mut self, binding: &Frame) -> bool {
+        let bytes: usize = self.bindings.iter().chain([binding]).map(|frame| frame.body().len()).sum();
+        self.long_chain = (bytes > SHORT_CHAIN_BYTES).then(|| self.upstream.long_chains.clone());
+        let has_room = self.bindings.len() < 2 * MAX_BINDINGS
+            && bytes <= 2 * MAX_CHAIN_BYTES
+            && self.long_chain.as_ref().is_none_or(|all| Rc::strong_count(all) <= MAX_LONG_CHAINS + 1);
+        self.bindings.extend(has_room.then(|| Frame::from_body(binding.body())));
         has_room
     }
 

@@ -58,16 +58,20 @@ impl CommandRule {
     /// `--` is a flag like any other, and what follows it is still checked: not every program stops there.
     pub fn unlisted_flag<'a>(&self, arguments: &'a [String]) -> Option<&'a String> {
         let flags = self.flags.as_ref()?;
-        let is_listed = |argument: &str| {
+        let is_listed = |index: usize, argument: &str| {
             let name = argument.split_once('=').map_or(argument, |(name, _)| name);
-            // In two arguments, these would be another flag, or no longer this one's value.
-            let is_lost_apart = |(_, value): (&str, &str)| is_flag(value) || matches!(value, "true" | "false");
+            // In two arguments, these would be another flag, no longer this one's value, or other data.
+            let is_lost_apart = |(_, value): (&str, &str)| {
+                is_flag(value)
+                    || matches!(value, "true" | "false")
+                    || arguments[..index].iter().any(|word| word == "--")
+            };
             flags
                 .iter()
                 .any(|flag| flag == argument || flag == name && !letter_and_value(argument).is_some_and(is_lost_apart))
         };
-        let mut after_prefix = arguments.iter().skip(self.prefix.len());
-        after_prefix.find(|argument| is_flag(argument) && !is_listed(argument))
+        let mut after_prefix = arguments.iter().enumerate().skip(self.prefix.len());
+        after_prefix.find(|(index, argument)| is_flag(argument) && !is_listed(*index, argument)).map(|(_, flag)| flag)
     }
 
     /// Some programs read `-g=ow.html` as `-g -o w.html`, so a letter and its value go on as two arguments.

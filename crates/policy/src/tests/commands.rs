@@ -227,7 +227,7 @@ fn interpreters_are_known_by_either_name_and_any_version() {
 fn a_letter_and_its_value_go_on_as_two_arguments_and_are_judged_so() {
     let laptop = Laptop::with(&["k"]);
     let policy = laptop.policy(json!({"commands": [
-        {"executable": "~/bin/k", "args_prefix": ["get"], "flags": ["-n", "-v=false", "--name"]},
+        {"executable": "~/bin/k", "args_prefix": ["get"], "flags": ["-n", "-v=false", "--name", "--"]},
         {"executable": "~/bin/k", "args_prefix": ["get", "secrets"], "approval": "deny"},
         {"executable": "~/bin/k", "args_prefix": ["any"]},
     ]}));
@@ -237,6 +237,7 @@ fn a_letter_and_its_value_go_on_as_two_arguments_and_are_judged_so() {
     let unlisted = "flag-not-allowed by commands[0]";
     let denied = "not-allowed by commands[1]";
     laptop.expect(&policy, &[("k get -n=-o", unlisted), ("k get -n=false", unlisted), ("k get -n=secrets", denied)]);
+    laptop.expect(&policy, &[("k get -- -n=web", unlisted)]);
 }
 
 #[test]

@@ -7,6 +7,8 @@ use crate::terms::Purpose;
 use crate::wire::{Malformed, Reader};
 
 pub(super) const MAX_SESSION_ID_BYTES: usize = 128;
+/// A prompt shows a login name or namespace whole.
+const MAX_NAME_BYTES: usize = 1024;
 const RSA_SHA2_256: u32 = 2;
 const RSA_SHA2_512: u32 = 4;
 const USERAUTH_REQUEST: u8 = 50;
@@ -48,6 +50,11 @@ impl SignRequest {
         }
         let key = PublicKey::describe(blob);
         let payload = login(data, &key).or_else(|| sshsig(data)).unwrap_or(Payload::Raw);
+        if let Payload::Login(Login { user: name, .. }) | Payload::Sshsig { namespace: name } = &payload
+            && name.len() > MAX_NAME_BYTES
+        {
+            return Err(Malformed("the login name or namespace is over 1,024 bytes"));
+        }
         Ok(Self { key, flags, payload, data_size: data.len(), data_digest: Fingerprint::of(data) })
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use lend_protocol::record::State;
-use lend_tests::{Daemon, Flood, Run, StandInAgent, World, json, utf8};
+use lend_tests::{Daemon, Flood, Person, Run, StandInAgent, World, json, utf8};
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
 
@@ -53,6 +53,7 @@ fn stop_a_command(rig: &Rig, daemon: &Daemon, action: &str) -> Duration {
 fn pause_under_a_flood(scale: Scale) {
     let world = World::new();
     let _upstream = StandInAgent::holding(&world, Vec::new());
+    let _person = Person::new(&world);
     world.policy(Flood::policy());
     let samples = Samples::of(scale.up_to(20), || {
         let daemon = Daemon::start(&world, &[]);
