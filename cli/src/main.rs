@@ -30,6 +30,7 @@ const EXAMPLES: &str = "\
 Examples:
   lend init                     # on the laptop: write a first policy
   lend ssh agent-vm             # log in, with Lend as the forwarded agent
+  lend use -- gh pr create      # on the remote: use the laptop's token
   lend exec -- gh pr view 123   # on the remote: borrow the laptop's gh";
 
 #[derive(clap::Subcommand)]
@@ -44,6 +45,7 @@ enum Command {
     #[command(flatten)]
     Setup(setup::Command),
     Install(remote::install::Arguments),
+    Use(remote::using::Arguments),
     Exec(remote::exec::Arguments),
     Keys(remote::keys::Arguments),
     Approve(remote::approve::Arguments),
@@ -58,6 +60,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    if cfg!(target_feature = "crt-static") {
+        lend_platform::resolve_without_plugins();
+    }
     match run(Cli::parse().command) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -83,6 +88,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Act(command) => control::actions::run(command).await,
             Command::Setup(command) => setup::run(command).await,
             Command::Install(arguments) => remote::install::run(arguments),
+            Command::Use(arguments) => Ok(remote::using::run(arguments).await),
             Command::Exec(arguments) => Ok(remote::exec::run(arguments).await),
             Command::Keys(arguments) => remote::keys::run(arguments).await,
             Command::Approve(arguments) => remote::approve::run(arguments).await,

@@ -67,6 +67,17 @@ install_micromamba() {
   mv "$program.part" "$program"
 }
 
+# Usage: python_packages NAME PYTHON REQUIREMENT... They go in a virtual environment at $TOOLS/NAME.
+python_packages() {
+  local prefix=$TOOLS/$1 python=$2
+  shift 2
+  [ "$(cat "$prefix/.specs" 2>/dev/null)" != "$python $*" ] || return 0
+  step "Installing $* in $prefix"
+  quietly "$python" -m venv --clear "$prefix"
+  quietly "$prefix/bin/pip" install "$@"
+  echo "$python $*" >"$prefix/.specs"
+}
+
 # Usage: crate_program NAME VERSION
 crate_program() {
   has "$1" && return

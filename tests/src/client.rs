@@ -182,6 +182,14 @@ impl Client {
     }
 
     #[track_caller]
+    pub fn send_https(&mut self, method: &str, url: &str, content_type: &str, body: &str) {
+        let head = json!({"method": method, "url": url, "headers": [["content-type", content_type]]});
+        self.send(&payload::extension("service-v1@lend.invalid", head.to_string()));
+        self.send(&[&[241], body.as_bytes()].concat());
+        self.send(&[242]);
+    }
+
+    #[track_caller]
     pub fn send_approve(&mut self, request: Value) {
         self.send(&payload::extension("approve-v1@lend.antoniomika.com", request.to_string()));
     }

@@ -36,6 +36,7 @@
 //! | have a remote machine | [`Sshd`], [`OpenSsh`] |
 //! | have a terminal | [`Tmux`] |
 //! | run the real `gh` | [`GitHub`] |
+//! | have HTTPS sites, and a proxy that leads only to them | [`web`] |
 //! | lock the screen, or give a proof (Linux) | `Bus`, `Logind`, `Fprintd`, `Polkit` |
 //!
 //! A command gets the world's environment as it is when the command is made, so start the helpers that set
@@ -61,6 +62,7 @@ mod session;
 mod ssh;
 mod tmux;
 mod wait;
+pub mod web;
 mod world;
 
 pub use client::{Client, Identity, Outcome};
@@ -74,7 +76,7 @@ pub use nix::sys::signal::Signal;
 pub use output::Output;
 pub use person::{Person, Prompt};
 pub use process::{Process, Run, is_running, signal, wait_for_end};
-pub use programs::{binary, checkout, checkout_files, which};
+pub use programs::{binary, checkout, checkout_files, installed, which};
 pub use serde_json::{Value, json};
 pub use session::Session;
 pub use ssh::{Key, OpenSsh, Reply, SshAgent, Sshd, SshdOptions, StandInAgent};

@@ -27,6 +27,14 @@ pub fn binary(name: &str) -> PathBuf {
     directory.unwrap().join(name)
 }
 
+/// The directory of programs that `scripts/setup` installs under this name.
+#[track_caller]
+pub fn installed(name: &str) -> PathBuf {
+    let directory = env::home_dir().unwrap().join(".cache/lend").join(name).join("bin");
+    assert!(directory.exists(), "this needs {}, which `scripts/setup` installs", directory.display());
+    directory
+}
+
 /// An installed program's path, which may be a symlink.
 #[track_caller]
 pub fn which(name: &str) -> PathBuf {

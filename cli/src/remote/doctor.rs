@@ -54,8 +54,11 @@ fn check_rules(rules: Result<extension::RuleListing, ClientError>) -> Check {
     match rules {
         Ok(rules) if rules.other_commands => Check::ok("rules", "Any command may be asked for."),
         Ok(rules) => {
-            let (commands, topics) = (rules.commands.len(), rules.topics.len());
-            Check::ok("rules", format!("Command rules: {commands}. Topics: {topics}. `lend rules` lists them."))
+            let (services, commands, topics) = (rules.services.len(), rules.commands.len(), rules.topics.len());
+            Check::ok(
+                "rules",
+                format!("Services: {services}. Command rules: {commands}. Topics: {topics}. `lend rules` lists them."),
+            )
         }
         Err(error) if error.refusal_code() == Some(RefusalCode::NotAllowed) => {
             Check::ok("rules", "The policy keeps its rules to itself.")

@@ -13,7 +13,7 @@ use super::stdio::{BestEffort, Unbuffered};
 use super::{caller, waiting};
 
 /// Lend refused or failed, so the status isn't the command's.
-const LEND_FAILED: u8 = 125;
+pub const LEND_FAILED: u8 = 125;
 /// As a shell reports a local command that SIGPIPE has ended.
 const PIPE_CLOSED: u8 = 141;
 
@@ -61,9 +61,10 @@ async fn execute(socket: &SocketOption, request: &ExecRequest) -> Result<u32, Cl
 /// The error's line, with the next step if the policy is the cause.
 pub fn explain(error: &ClientError, args: &[String]) -> String {
     match error.refusal_code() {
-        Some(RefusalCode::NotAllowed) => {
-            format!("{error} To admit it, they can run `{}` and then `lend reload` on the laptop.", allow_command(args))
-        }
+        Some(RefusalCode::NotAllowed) => match allow_command(args) {
+            Ok(allow) => format!("{error} To admit it, they can run `{allow}` and then `lend reload` on the laptop."),
+            Err(exposure) => format!("{error} {}", exposure.against_a_rule()),
+        },
         Some(RefusalCode::FlagNotAllowed) => format!("{error} `lend rules` shows them."),
         _ => error.to_string(),
     }

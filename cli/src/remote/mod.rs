@@ -14,6 +14,7 @@ mod shell;
 pub mod shim;
 mod socket;
 mod stdio;
+pub mod using;
 mod waiting;
 
 pub use doctor::diagnose;

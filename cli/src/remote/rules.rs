@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use lend_protocol::client::{self, ClientError, FIRST_REPLY_TIMEOUT};
-use lend_protocol::extension::{CommandListing, RuleListing};
+use lend_protocol::extension::{CommandListing, RuleListing, ServiceListing};
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::text::Text;
 
@@ -15,7 +15,7 @@ use super::socket::SocketOption;
 pub const LAPTOP_FILES: &str =
     "A command sees the laptop's files and directory, not this machine's, so gh needs --repo.";
 
-/// List the commands and topics that the laptop's policy admits
+/// List the services, commands and topics that the laptop's policy admits
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  lend rules --json")]
 pub struct Arguments {
@@ -48,6 +48,11 @@ pub struct InWords<'a>(pub &'a RuleListing);
 impl fmt::Display for InWords<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rules = self.0;
+        if !rules.services.is_empty() {
+            writeln!(out, "Services, for this machine's own tools under `lend use -- COMMAND`:")?;
+            rules.services.iter().try_for_each(|service| write_service(out, service))?;
+            writeln!(out, "  Any other request gets no credential, and the policy may deny some of these.\n")?;
+        }
         writeln!(out, "Commands, with any further arguments:")?;
         for command in &rules.commands {
             write_command(out, command)?;
@@ -63,6 +68,18 @@ impl fmt::Display for InWords<'_> {
         writeln!(out, "  {}", others("topic", rules.topics.is_empty(), rules.other_topics))?;
         write!(out, "\n{LAPTOP_FILES}")
     }
+}
+
+fn write_service(out: &mut fmt::Formatter<'_>, service: &ServiceListing) -> fmt::Result {
+    writeln!(out, "  {}, at {}", Text::new(&service.name), Text::new(service.hosts.join(", ")))?;
+    for rule in &service.rules {
+        writeln!(out, "    {}  ({})", Text::new(&rule.requests), approval(rule.asks))?;
+        rule.description
+            .iter()
+            .chain(&rule.limits)
+            .try_for_each(|line| writeln!(out, "        {}", Text::new(line)))?;
+    }
+    Ok(())
 }
 
 fn write_command(out: &mut fmt::Formatter<'_>, command: &CommandListing) -> fmt::Result {

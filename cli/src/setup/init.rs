@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use lend_frontend::doctor::{FoundAgent, agent_with_keys, find_agents};
 use lend_frontend::edit::create_policy;
+use lend_frontend::presets::Preset;
 use lend_frontend::starter::Starter;
 use lend_frontend::{Choices, Setup};
 use lend_policy::Lookup;
@@ -47,7 +48,8 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let (agent, keys) = agent_with_keys(agents, AGENT_TIMEOUT).await.unzip();
     let keys = keys.into_iter().flatten().map(|listed| (listed.key.fingerprint, listed.comment));
     let path = set_variable("PATH");
-    let starter = Starter::new(keys, &Lookup { directory: &locations.home, path: path.as_deref() });
+    let lookup = Lookup { directory: &locations.home, path: path.as_deref() };
+    let starter = Starter::new(keys, Preset::logged_in(&lookup, &locations.home).await, &lookup);
     create_policy(file, &starter.text(), &locations.home)?;
 
     let mut lines = vec![format!("Wrote {}. Every rule in it asks you first.\n", Text::path(file))];
@@ -87,6 +89,15 @@ fn describe_contents(starter: &Starter, agent: Option<&FoundAgent>) -> Vec<Strin
         None => "Keys: none, as no agent listed any. Add yours to ssh.keys; `lend keys` prints them.".to_owned(),
     }];
     lines.extend(starter.keys.iter().map(|(fingerprint, label)| format!("  {fingerprint}  {label}")));
+    let services: Vec<String> = starter.services().map(|preset| preset.to_string()).collect();
+    lines.push(if services.is_empty() {
+        "Services: none, as no tool is logged in. Add one with `lend allow --service NAME`.".to_owned()
+    } else {
+        format!(
+            "Services: {}, with the logins you have. On the remote, run `lend use -- COMMAND`.",
+            services.join(", ")
+        )
+    });
     let tools: Vec<&str> = starter.tools().collect();
     lines.push(if tools.is_empty() {
         "Commands: none. Add one with `lend allow -- COMMAND`.".to_owned()

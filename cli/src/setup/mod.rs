@@ -12,10 +12,10 @@ use self::answer::answer;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Write a first policy, for your keys and the tools that are installed
+    /// Write a first policy, for your keys, your logins and the tools that are installed
     #[command(after_help = "Example:\n  lend init")]
     Init(init::Options),
-    /// Add a command rule to the policy
+    /// Add a service or a command to the policy
     #[command(after_help = allow::EXAMPLES)]
     Allow(allow::Options),
     /// Say what the policy would do with a request, and why, as JSON
@@ -37,7 +37,7 @@ pub enum Command {
 pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Init(options) => init::run(options).await,
-        Command::Allow(options) => allow::run(options),
+        Command::Allow(options) => allow::run(options).await,
         Command::Explain(options) => explain::run(options),
         Command::Doctor(options) => doctor::run(options).await,
         Command::Schema => answer(&format!("{:#}", lend_policy::json_schema()), true),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use lend_frontend::{Choices, Setup};
+use lend_policy::Exposure;
 use lend_protocol::control::Status;
 use lend_protocol::record::{Kind, Record};
 use lend_protocol::refusal::RefusalCode;
@@ -31,6 +32,11 @@ pub fn add<'a>(
     let (program, indented) = (program(executable), format!("{margin}  "));
 
     page.blank();
+    let arguments = record.args.as_deref().and_then(|args| args.get(1..));
+    if let Some(exposure) = arguments.and_then(|arguments| Exposure::of_rule(Path::new(executable), arguments)) {
+        page.paragraph(margin, exposure.against_a_rule(), Tone::Plain);
+        return;
+    }
     if let Some(rule) = &record.rule {
         let file = session.and_then(|session| session.policy.as_deref()).unwrap_or("the policy");
         let lead = format!("To admit what {program} was refused, change {rule} in {file}. Then:");

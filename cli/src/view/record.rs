@@ -8,6 +8,9 @@ use super::{Tone, time};
 
 pub fn outcome(record: &Record) -> (String, Tone) {
     match (record.state, record.exit_code) {
+        (State::Completed, _) if let Some(status @ 400..) = record.service.as_ref().and_then(|call| call.status) => {
+            (format!("HTTP {status}"), Tone::Warning)
+        }
         (State::Completed, Some(status @ 1..)) => (format!("exit {status}"), Tone::Warning),
         (State::Completed, _) => (record.state.to_string(), Tone::Good),
         (State::Denied | State::Failed, _) => (record.state.to_string(), Tone::Bad),
@@ -23,6 +26,7 @@ pub fn subject(record: &Record) -> String {
         (None, _) => summary.into(),
     };
     match record.count {
+        Some(count @ 2..) if record.state == State::Completed => format!("{subject} ({count} reads)"),
         Some(count @ 2..) => format!("{subject} ({count} refusals in a flood)"),
         _ => subject,
     }

@@ -21,6 +21,7 @@ mod proxy;
 pub mod redact;
 mod request;
 mod secrets;
+mod service;
 mod session;
 mod stop;
 mod tether;

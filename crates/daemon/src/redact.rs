@@ -1,4 +1,4 @@
-//! Masks credentials in a command's output.
+//! Masks credentials in a command's output or a server's reply.
 //!
 //! What is held back depends on line ends and lengths alone. If a piece waited because it looked like the start
 //! of a value, a command that echoes its input would let the requester guess the value byte by byte.
@@ -32,6 +32,7 @@ struct Progress {
 struct Values {
     lines: AhoCorasick,
     variable_of_line: Vec<usize>,
+    /// With none, each byte of a value becomes `*`.
     masks: Vec<String>,
 }
 
@@ -44,6 +45,18 @@ impl Redactor {
             lines.extend(lines_to_mask(value));
             variable_of_line.resize(lines.len(), variable);
         }
+        Self::build(lines, variable_of_line, masks)
+    }
+
+    /// For a stream whose length has been promised. It holds back less of an unfinished line, too.
+    pub fn keeping_length<'a>(values: impl IntoIterator<Item = &'a [u8]>) -> Self {
+        let mut lines: Vec<_> = values.into_iter().flat_map(lines_to_mask).collect();
+        // One value alone is the quickest to search for.
+        lines.dedup();
+        Self::build(lines, Vec::new(), Vec::new())
+    }
+
+    fn build(lines: Vec<&[u8]>, variable_of_line: Vec<usize>, masks: Vec<String>) -> Self {
         let lines = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostLongest)
             // The default, a DFA, would take up to a kilobyte for each byte of each value.
@@ -68,7 +81,8 @@ impl Redactor {
         self.held.extend_from_slice(unfinished);
         // A value that starts before the cut must be there whole, so the longest one's length stays behind.
         let lookahead = self.values.lines.max_pattern_len().saturating_sub(1);
-        if self.held.len() >= LONGEST_HELD.max(2 * lookahead) {
+        let longest = if self.values.masks.is_empty() { 0 } else { LONGEST_HELD };
+        if self.held.len() >= longest.max(2 * lookahead) {
             self.release_held(self.held.len() - lookahead, release);
         }
     }
@@ -105,7 +119,12 @@ impl Values {
             if found.end() <= done {
                 continue;
             }
-            let variable = self.variable_of_line[found.pattern()];
+            let Some(&variable) = self.variable_of_line.get(found.pattern().as_usize()) else {
+                release(&text[done.min(found.start())..found.start()]);
+                release(&b"*".repeat(found.end() - done.max(found.start())));
+                done = found.end();
+                continue;
+            };
             if found.start() >= done || variable != progress.last_variable {
                 release(&text[done.min(found.start())..found.start()]);
                 release(self.masks[variable].as_bytes());
@@ -213,6 +232,24 @@ mod tests {
 
     proptest! {
         #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_mask_of_the_same_length_covers_each_byte_of_each_value(
+            values in prop::array::uniform2("[ab]{3,6}"),
+            reply in "[ab\n]{0,80}",
+            size in 1..20_usize,
+        ) {
+            let mut expected = reply.clone().into_bytes();
+            for (value, at) in values.iter().flat_map(|value| (0..reply.len()).map(move |at| (value, at))) {
+                if reply[at..].starts_with(value) {
+                    expected[at..at + value.len()].fill(b'*');
+                }
+            }
+            let (mut redactor, mut released) = (Redactor::keeping_length(values.iter().map(String::as_bytes)), Vec::new());
+            reply.as_bytes().chunks(size).for_each(|chunk| redactor.push(chunk, &mut onto(&mut released)));
+            redactor.finish(&mut onto(&mut released));
+            prop_assert_eq!(released, expected);
+        }
 
         #[test]
         fn a_split_at_any_byte_changes_nothing(

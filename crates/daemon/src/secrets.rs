@@ -71,6 +71,11 @@ pub async fn read<S: Subject>(
     approved.docket.set_state(State::Credentials);
     SecretValue::checked(match source {
         SecretSource::Reader { program, args } => run_reader(launcher, approved, program, args).await?,
+        SecretSource::Run { program, args } => {
+            let mut output = run_reader(launcher, approved, program, args).await?;
+            output.pop_if(|last| *last == b'\n');
+            output
+        }
         SecretSource::Keychain { service, account } => {
             let (service, account) = (service.clone(), account.clone());
             approved.docket.give_way().await?;

@@ -15,11 +15,18 @@ pub struct Stop {
     pub cause: String,
     /// The rule that refused it.
     pub rule: Option<RulePlace>,
+    /// No service's rule is about it, so the remote may send it itself.
+    pub is_unmatched: bool,
 }
 
 impl Stop {
     pub fn new(code: RefusalCode, cause: impl Into<String>) -> Self {
-        Self { refusal: code.into(), cause: cause.into(), rule: None }
+        Self { refusal: code.into(), cause: cause.into(), rule: None, is_unmatched: false }
+    }
+
+    /// For a request to a service. The cause is a constant, so both sides may be told it.
+    pub fn invalid(cause: &'static str) -> Self {
+        Rejection::from(lend_http::Invalid(cause)).into()
     }
 
     /// Replaces the code's usual advice.
@@ -50,8 +57,9 @@ impl Stop {
 }
 
 impl From<Rejection> for Stop {
-    fn from(Rejection { code, rule, cause, advice }: Rejection) -> Self {
-        Self { rule, ..Self::new(code, cause) }.advising(advice.unwrap_or_else(|| code.advice().to_owned()))
+    fn from(Rejection { code, rule, cause, advice, is_unmatched }: Rejection) -> Self {
+        Self { rule, is_unmatched, ..Self::new(code, cause) }
+            .advising(advice.unwrap_or_else(|| code.advice().to_owned()))
     }
 }
 

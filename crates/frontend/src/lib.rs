@@ -4,6 +4,7 @@ pub mod audit;
 pub mod doctor;
 pub mod edit;
 pub mod fleet;
+pub mod presets;
 mod settings;
 mod setup;
 pub mod starter;

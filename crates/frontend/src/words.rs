@@ -17,3 +17,9 @@ pub fn origin(record: &Record) -> Option<(&str, &'static str, Trust)> {
         (_, true) => (host.unwrap_or("an unknown host"), "tainted by a failed binding", Trust::Unverified),
     })
 }
+
+/// A JSON list on one line, as a person writes it.
+pub(crate) fn json_list(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let words: Vec<_> = words.into_iter().map(|word| serde_json::json!(word.as_ref()).to_string()).collect();
+    format!("[{}]", words.join(", "))
+}

@@ -12,6 +12,7 @@ mod local_authentication;
 mod lock;
 mod process;
 mod proof;
+mod resolver;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
@@ -24,4 +25,5 @@ pub use limits::harden_daemon;
 pub use lock::LockState;
 pub use process::{Peer, elapsed_with_sleep};
 pub use proof::{Device, Proof, ProofError, system_device};
+pub use resolver::resolve_without_plugins;
 pub use system::{keychain_password, peer, process_path, watch_lock};

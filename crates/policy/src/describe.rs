@@ -26,12 +26,13 @@ impl Policy {
         if self.commands.require_reason {
             commands.default.push_str(" Each request needs a reason.");
         }
-        vec![
-            commands,
+        let services = self.services.iter().enumerate().map(|(index, lent)| lent.section(index));
+        let others = [
             section("SSH keys", "key", &self.keys.default, keys.collect()),
             section("Key management", "change to your agent", &self.management.default, operations.collect()),
             section("Approval topics", "topic", &self.topics.default, topics.collect()),
-        ]
+        ];
+        [commands].into_iter().chain(services).chain(others).collect()
     }
 }
 
@@ -41,7 +42,12 @@ fn section(title: &str, noun: &str, default: &Access, rules: Vec<RuleSummary>) -
     PolicySection { title: title.to_owned(), default: format!("{which} {noun} {}.{lease}", approval(default).1), rules }
 }
 
-fn summary(place: RulePlace, subject: impl Display, access: &Access, mut details: Vec<String>) -> RuleSummary {
+pub(crate) fn summary(
+    place: RulePlace,
+    subject: impl Display,
+    access: &Access,
+    mut details: Vec<String>,
+) -> RuleSummary {
     details.extend(access.lease.as_ref().filter(|_| access.admits()).map(lease));
     let visible = |text: String| Text::new(text).to_string();
     RuleSummary {
@@ -125,6 +131,6 @@ pub(crate) fn operation_limits(rule: &OperationRule) -> Vec<String> {
     keys.chain(rule.providers.iter().map(|providers| format!("Providers: only {}", listed(providers)))).collect()
 }
 
-fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

@@ -21,6 +21,7 @@ pub struct Explanation {
     /// A rule decided, not a default.
     pub matched_rule: bool,
     pub rule: Option<String>,
+    pub service: Option<String>,
     pub executable: Option<String>,
     pub argv0: Option<String>,
     pub matched_prefix: Option<Vec<String>>,
@@ -124,9 +125,10 @@ impl Policy {
         Explanation { hint: if explanation.allowed { None } else { hint(deciding_rule(verdict)) }, ..explanation }
     }
 
-    fn explain<G>(&self, verdict: &Verdict<G>) -> Explanation {
+    pub(crate) fn explain<G>(&self, verdict: &Verdict<G>) -> Explanation {
         let access = deciding_rule(verdict).map(|place| match place {
             RulePlace::Command(index) => &self.commands.rules[index].access,
+            RulePlace::Service(service, rule) => &self.services[service].rules[rule].access,
             RulePlace::Key(index) => &self.keys.rules[index].access,
             RulePlace::Operation(index) => &self.management.rules[index].access,
             RulePlace::Topic(index) => &self.topics.rules[index].access,

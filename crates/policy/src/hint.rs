@@ -6,7 +6,7 @@ use lend_protocol::text::Text;
 use crate::error::nearest;
 use crate::program::file_name;
 use crate::rules::{Commands, Keys, Management, Topics};
-use crate::{Found, Program, Rejection, RulePlace, describe};
+use crate::{Exposure, Found, Program, Rejection, RulePlace, describe};
 
 /// As deep as `gh pr view` and `aws s3 ls` go.
 const MAX_SUBCOMMANDS: usize = 2;
@@ -50,7 +50,10 @@ pub(crate) fn for_command(
             {
                 return Some(misplaced);
             }
-            let remedy = program.map(|_| format!("To add a rule: {}", allow_command(args)));
+            let remedy = program.map(|_| match allow_command(args) {
+                Ok(allow) => format!("To add a rule: {allow}"),
+                Err(exposure) => exposure.against_a_rule(),
+            });
             near.into_iter().chain(remedy).reduce(|near, remedy| format!("{near} {remedy}"))
         }
     }
@@ -58,12 +61,15 @@ pub(crate) fn for_command(
 
 /// The `lend allow` for a request's program and subcommands. With no subcommand to be told, it is for the whole
 /// request: the bare program would admit far more than was asked for.
-pub fn allow_command(args: &[String]) -> String {
+pub fn allow_command(args: &[String]) -> Result<String, Exposure> {
     let rule = match args.iter().skip(1).take(MAX_SUBCOMMANDS).take_while(|word| !word.starts_with('-')).count() {
         0 => args,
         count => &args[..=count],
     };
-    format!("lend allow -- {}", Text::command_line(rule))
+    let exposure = args.split_first().and_then(|(program, arguments)| {
+        Exposure::of(program.as_ref(), arguments).or_else(|| Exposure::of_rule(program.as_ref(), &rule[1..]))
+    });
+    exposure.map_or_else(|| Ok(format!("lend allow -- {}", Text::command_line(rule))), Err)
 }
 
 fn other_prefix(commands: &Commands, found: &Found, arguments: &[String]) -> Option<String> {

@@ -6,6 +6,7 @@ pub mod describe;
 mod duration;
 mod error;
 mod explain;
+mod exposure;
 pub mod file;
 mod hint;
 mod policy;
@@ -13,6 +14,7 @@ mod program;
 pub mod read;
 mod rules;
 mod schema;
+mod services;
 mod shape;
 mod source;
 #[cfg(test)]
@@ -22,6 +24,7 @@ mod verdict;
 pub use duration::{parse_duration, parse_lease_duration};
 pub use error::PolicyError;
 pub use explain::{Explanation, KeyQuestion};
+pub use exposure::Exposure;
 pub use file::MAX_POLICY_BYTES;
 pub use hint::allow_command;
 pub use policy::{HistorySettings, Policy};
@@ -31,5 +34,6 @@ pub use rules::{
     SignQuery, WrittenLease,
 };
 pub use schema::json_schema;
+pub use services::{Action, ConnectTo, Credential, LentService, Service, ServiceGrant, ServiceRule, UrlQuestion};
 pub use source::PolicySource;
 pub use verdict::{LeaseScope, LeaseTerms, Permit, Rejection, RuleId, RulePlace, Terms, Verdict};

@@ -11,7 +11,8 @@ use strum::VariantArray;
 
 use crate::rules::{Access, Commands, Keys, Lease, Management, Topics};
 use crate::{
-    Approval, KeyGrant, LeaseScope, LeaseTerms, PolicyError, RulePlace, SignQuery, Verdict, WrittenLease, read,
+    Approval, KeyGrant, LeaseScope, LeaseTerms, LentService, PolicyError, RulePlace, SignQuery, Verdict, WrittenLease,
+    read,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,6 +26,7 @@ pub struct Policy {
     /// `None` for a policy that is built in.
     pub file: Option<PathBuf>,
     pub commands: Commands,
+    pub services: Vec<LentService>,
     pub keys: Keys,
     pub(crate) management: Management,
     pub topics: Topics,
@@ -95,6 +97,7 @@ impl Policy {
     pub fn listing(&self) -> Option<RuleListing> {
         self.advertise.then(|| RuleListing {
             commands: self.commands.listing(),
+            services: self.services.iter().map(LentService::listing).collect(),
             topics: self.topics.listing(),
             other_commands: self.commands.default.admits(),
             other_topics: self.topics.default.admits(),
@@ -138,6 +141,7 @@ impl Policy {
         let rules = (0..)
             .map(RulePlace::Command)
             .zip(self.commands.rules.iter().map(|rule| &rule.access))
+            .chain(self.service_rules().map(|(place, rule)| (place, &rule.access)))
             .chain((0..).map(RulePlace::Key).zip(self.keys.rules.iter().map(|rule| &rule.access)))
             .chain((0..).map(RulePlace::Operation).zip(self.management.rules.iter().map(|rule| &rule.access)))
             .chain((0..).map(RulePlace::Topic).zip(self.topics.rules.iter().map(|rule| &rule.access)));

@@ -4,7 +4,7 @@ use lend_protocol::terms::{Operation, Purpose, Requirement};
 use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
-use crate::shape::{Key, Kind, POLICY, Shape};
+use crate::shape::{Key, Kind, POLICY, RUN, Shape};
 
 pub fn json_schema() -> Value {
     let mut profile = object(&POLICY);
@@ -29,6 +29,14 @@ fn object(shape: &Shape) -> Value {
     json!({"type": "object", "properties": properties, "required": shape.required, "additionalProperties": false})
 }
 
+fn variables(kind: &Kind) -> Value {
+    json!({
+        "type": "object",
+        "propertyNames": {"pattern": "^[A-Za-z_][A-Za-z0-9_]*$", "not": {"const": "SSH_AUTH_SOCK"}},
+        "additionalProperties": value(kind),
+    })
+}
+
 fn value(kind: &Kind) -> Value {
     let aliases = ["biometric:inline", "biometric:separate"].map(str::to_owned);
     let requirements = Requirement::VARIANTS.iter().map(Requirement::to_string).chain(aliases);
@@ -43,11 +51,10 @@ fn value(kind: &Kind) -> Value {
         Kind::Purpose => json!({"enum": Purpose::VARIANTS}),
         Kind::Operation => json!({"enum": Operation::VARIANTS}),
         Kind::List(item) => json!({"type": "array", "items": value(item)}),
-        Kind::Variables => json!({
-            "type": "object",
-            "propertyNames": {"pattern": "^[A-Za-z_][A-Za-z0-9_]*$", "not": {"const": "SSH_AUTH_SOCK"}},
-            "additionalProperties": {"type": "string"},
-        }),
+        Kind::OneOrMore(item) => json!({"oneOf": [value(item), value(&Kind::List(item))]}),
+        Kind::Variables => variables(&Kind::Text),
+        Kind::Secrets => variables(&Kind::Reference),
+        Kind::Reference => json!({"oneOf": [value(&Kind::Text), object(&RUN)]}),
         Kind::Object(shape) => object(shape),
         Kind::Profiles => json!({"type": "object", "additionalProperties": {"$ref": "#/definitions/profile"}}),
     }

@@ -1,7 +1,8 @@
 //! Every key of the policy file. The reader accepts these alone, and the JSON Schema is made from them.
 
 use Kind::{
-    Approval, Boolean, Count, List, Object, Operation, Path, Profiles, Purpose, Requirement, Text, Variables, Word,
+    Approval, Boolean, Count, List, Object, OneOrMore, Operation, Path, Profiles, Purpose, Reference, Requirement,
+    Secrets, Text, Variables, Word,
 };
 
 pub(crate) const MAX_LEASE_USES: u32 = 1000;
@@ -25,7 +26,11 @@ pub(crate) enum Kind {
     Purpose,
     Operation,
     List(&'static Kind),
+    OneOrMore(&'static Kind),
     Variables,
+    /// Where a credential is kept.
+    Reference,
+    Secrets,
     Object(&'static Shape),
     Profiles,
 }
@@ -47,6 +52,7 @@ pub(crate) const POLICY: Shape = Shape {
         DEFAULT_APPROVAL,
         Key("require_reason", Boolean, "Refuse a command whose reason is blank."),
         Key("commands", List(&Object(&COMMAND)), "The commands that may be asked for. The longest prefix decides."),
+        Key("services", List(&Object(&SERVICE)), "HTTPS hosts whose requests get a credential on the laptop."),
         Key("ssh", Object(&SSH), "The keys that may sign, and changes to the agent."),
         Key("approvals", Object(&APPROVALS), "The topics that `lend approve` may ask about."),
         Key("secret_reader", Path, "The program that prints a secret, given its reference."),
@@ -65,7 +71,7 @@ pub(crate) const COMMAND: Shape = Shape {
         Key("args_prefix", List(&Text), "Whole arguments that the request must start with. Absent: any."),
         APPROVAL,
         LEASE_OFFER,
-        Key("secrets", Variables, "Variable name to secret reference, at most 32."),
+        Key("secrets", Secrets, "Variable name to secret reference, at most 32."),
         Key("flags", List(&Text), "The only flags admitted after the prefix. Absent: any."),
         Key("stdin", Word(&["stream", "deny"]), "Whether the command gets the requester's input. Default: stream."),
         Key("environment", Object(&ENVIRONMENT), "Replaces the top-level environment for this rule."),
@@ -147,3 +153,70 @@ pub(crate) const APPROVALS: Shape = Shape {
 
 pub(crate) const TOPIC: Shape =
     Shape { required: &["name"], keys: &[Key("name", Text, "1 to 64 letters, digits, - and _."), APPROVAL] };
+
+pub(crate) const RUN: Shape = Shape {
+    required: &["run"],
+    keys: &[Key("run", List(&Text), "A program's path and its arguments. It prints the value.")],
+};
+
+pub(crate) const SERVICE: Shape = Shape {
+    required: &["name", "hosts", "credential"],
+    keys: &[
+        Key("name", Text, "1 to 64 letters, digits, - and _."),
+        Key("hosts", List(&Text), "name, name:port or *.name. HTTPS only."),
+        Key("credential", Object(&CREDENTIAL), "What is added to an admitted request. Exactly one kind."),
+        Key("git_user", Text, "Git's requests carry the credential's value as this user's password."),
+        Key("variables", List(&Text), "Variables that `lend use` sets to a placeholder."),
+        Key("ca_file", Path, "Roots to trust in place of the system's."),
+        Key("connect_to", Text, "An address to dial, as curl's --connect-to."),
+        Key("rules", List(&Object(&SERVICE_RULE)), "Any matching deny refuses. Otherwise the first match decides."),
+    ],
+};
+
+pub(crate) const CREDENTIAL: Shape = Shape {
+    required: &[],
+    keys: &[
+        Key("bearer", Reference, "A token for Authorization: Bearer."),
+        Key("basic", Object(&BASIC), "A user and a password for Authorization: Basic."),
+        Key("header", Object(&HEADER), "A header of the service's own."),
+        Key("aws", Object(&AWS), "Keys with which the laptop signs each request."),
+    ],
+};
+
+pub(crate) const BASIC: Shape = Shape {
+    required: &["user", "password"],
+    keys: &[Key("user", Text, "The user's name."), Key("password", Reference, "The password or token.")],
+};
+
+pub(crate) const HEADER: Shape = Shape {
+    required: &["name", "value"],
+    keys: &[Key("name", Text, "The header, such as X-Api-Key."), Key("value", Reference, "Its whole value.")],
+};
+
+pub(crate) const AWS: Shape = Shape {
+    required: &["keys"],
+    keys: &[
+        Key("keys", Reference, "The JSON that an AWS credential_process prints."),
+        Key("service", Text, "The signing name, such as s3, for a host that isn't Amazon's."),
+        Key("region", Text, "The region, for a host that isn't Amazon's."),
+    ],
+};
+
+pub(crate) const SERVICE_RULE: Shape = Shape {
+    required: &[],
+    keys: &[
+        Key("methods", List(&Text), "GET includes HEAD. Absent: any."),
+        Key("path", OneOrMore(&Text), "By segment: * is one, and ** any number. Absent: any."),
+        Key("headers", List(&Text), "The only non-standard headers admitted, as name or name=value."),
+        Key("query", List(&Text), "The only parameters admitted, as name or name=value."),
+        Key("git", Word(&["fetch", "push"]), "Over smart HTTP. The path names the repository."),
+        Key("refs", List(&Text), "Every ref of a push must fit one of these. Absent: any."),
+        Key("delete", Boolean, "Let a push delete a ref."),
+        Key("graphql", Word(&["query", "mutation"]), "The kind of operation."),
+        Key("fields", List(&Text), "The only top-level GraphQL fields admitted. Absent: any."),
+        Key("actions", List(&Text), "AWS actions, such as ec2:Describe*."),
+        APPROVAL,
+        LEASE_OFFER,
+        Key("description", Text, "What the rule is for. Prompts and `lend rules` show it."),
+    ],
+};

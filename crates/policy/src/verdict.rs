@@ -17,6 +17,9 @@ pub enum RulePlace {
     Operation(usize),
     #[display("approvals.topics[{_0}]")]
     Topic(usize),
+    /// The service, and the rule within it.
+    #[display("services[{_0}].rules[{_1}]")]
+    Service(usize, usize),
 }
 
 /// What a rule or default says, wherever it stands in the file. It means something only within one process.
@@ -73,11 +76,13 @@ pub struct Rejection {
     pub cause: String,
     /// For the requester, when it says more than the code does. It shows nothing of the laptop's files.
     pub advice: Option<String>,
+    /// No rule is about this request to a service, so the remote may send it as it is, with no credential.
+    pub is_unmatched: bool,
 }
 
 impl Rejection {
     pub(crate) fn new(code: RefusalCode, rule: Option<RulePlace>, cause: impl Into<String>) -> Self {
-        Self { code, rule, cause: cause.into(), advice: None }
+        Self { code, rule, cause: cause.into(), advice: None, is_unmatched: false }
     }
 
     pub(crate) fn not_allowed(rule: Option<RulePlace>, cause: impl Into<String>) -> Self {

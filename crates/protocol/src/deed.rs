@@ -33,6 +33,15 @@ pub enum Deed {
         topic: Option<Text>,
         title: Option<Text>,
     },
+    Fetch(Text),
+    Push(Text),
+    /// A GraphQL operation's fields, or an AWS action.
+    Call {
+        what: Text,
+        host: Text,
+    },
+    /// A method and its URL, or as much of that as is kept.
+    Send(Option<Text>),
     Connect,
 }
 
@@ -55,6 +64,15 @@ impl Deed {
             },
             Kind::SshManagement => Self::Manage(operation.and_then(|operation| operation.parse().ok())),
             Kind::Topic => Self::Topic { topic: operation.map(Text::new), title: None },
+            Kind::Service => record.service.as_ref().map_or(Self::Send(None), |call| {
+                let place = Text::new(format!("{}{}", call.host, call.path.as_deref().unwrap_or_default()));
+                match operation {
+                    Some("fetch") => Self::Fetch(place),
+                    Some("push") => Self::Push(place),
+                    Some(kind) => Self::Call { what: Text::new(format!("a GraphQL {kind}")), host: place },
+                    None => Self::Send(Some(Text::new(format!("{} {place}", call.method)))),
+                }
+            }),
             Kind::Connection => Self::Connect,
         }
     }
@@ -85,6 +103,10 @@ impl Deed {
             Self::Topic { topic, .. } => {
                 vec![say("go ahead with its "), name(topic.as_ref().map_or("unlisted", Text::as_str)), say(" request")]
             }
+            Self::Fetch(repository) => vec![say("fetch from "), name(repository.as_str())],
+            Self::Push(repository) => vec![say("push to "), name(repository.as_str())],
+            Self::Call { what, host } => vec![say("run "), name(what.as_str()), say(" on "), name(host.as_str())],
+            Self::Send(request) => vec![say("send "), name(request.as_ref().map_or("an HTTPS request", Text::as_str))],
             Self::Connect => vec![say("connect")],
         }
     }
@@ -92,7 +114,7 @@ impl Deed {
     /// A few words for a list.
     pub fn summary(&self) -> Text {
         let summary = match self {
-            Self::Run(Some(command)) => return command.shortened(SENTENCE_LIMIT),
+            Self::Run(Some(line)) | Self::Send(Some(line)) => return line.shortened(SENTENCE_LIMIT),
             Self::Run(None) => "An unknown command".to_owned(),
             Self::LogIn { host, user: Some(_) } => return Self::LogIn { host: host.clone(), user: None }.summary(),
             Self::SignFor(Some(namespace)) if namespace != GIT_NAMESPACE => {

@@ -89,17 +89,22 @@ pub struct FrameReader<R> {
     deadline: Option<Instant>,
     /// The connection's own allowance, then the shared budget.
     budgets: Option<[Arc<Semaphore>; 2]>,
+    is_budget_suspended: bool,
 }
 
 impl<R: AsyncRead + Unpin> FrameReader<R> {
     pub fn new(input: R) -> Self {
         let ahead = Zeroizing::new(Vec::with_capacity(READ_AHEAD));
-        Self { input, ahead, partial: None, deadline: None, budgets: None }
+        Self { input, ahead, partial: None, deadline: None, budgets: None, is_budget_suspended: false }
     }
 
     /// Frames are charged by the byte as they arrive, until they are dropped.
     pub fn set_budget(&mut self, budget: Option<Arc<Semaphore>>) {
         self.budgets = budget.map(|shared| [Arc::new(Semaphore::new(OWN_ALLOWANCE)), shared]);
+    }
+
+    pub fn suspend_budget(&mut self, is_suspended: bool) {
+        self.is_budget_suspended = is_suspended;
     }
 
     pub fn get_ref(&self) -> &R {
@@ -143,6 +148,7 @@ impl<R: AsyncRead + Unpin> FrameReader<R> {
     }
 
     fn take_buffered(&mut self) -> Result<Option<Frame>, FrameError> {
+        let budgets = self.budgets.as_ref().filter(|_| !self.is_budget_suspended);
         if self.partial.is_none()
             && let Some(header) = self.ahead.first_chunk::<HEADER>()
         {
@@ -152,7 +158,7 @@ impl<R: AsyncRead + Unpin> FrameReader<R> {
             }
             let size = HEADER + length;
             let mut frame = Frame { bytes: Vec::new(), charges: Vec::new() };
-            frame.grow(size, self.budgets.as_ref())?;
+            frame.grow(size, budgets)?;
             let taken = size.min(self.ahead.len());
             frame.bytes.extend_from_slice(&self.ahead[..taken]);
             let left = self.ahead.len() - taken;
@@ -165,7 +171,7 @@ impl<R: AsyncRead + Unpin> FrameReader<R> {
             && frame.bytes.len() == frame.bytes.capacity()
             && frame.bytes.len() < *size
         {
-            frame.grow(*size, self.budgets.as_ref())?;
+            frame.grow(*size, budgets)?;
         }
         Ok(self.partial.take_if(|(frame, size)| frame.bytes.len() == *size).map(|(frame, _)| frame))
     }

@@ -21,7 +21,7 @@ pub const ADD_ID_CONSTRAINED: u8 = 25;
 pub const ADD_SMARTCARD_KEY_CONSTRAINED: u8 = 26;
 pub const EXTENSION_FAILURE: u8 = 28;
 
-// The frames of an admitted command.
+// The frames of an admitted command, and of a service's bodies.
 pub const STREAM_START: u8 = 240;
 pub const STDIN: u8 = 241;
 pub const STDIN_END: u8 = 242;
@@ -42,6 +42,8 @@ pub enum Message<'a> {
     Approve(&'a [u8]),
     Reasons(&'a [u8]),
     Rules(&'a [u8]),
+    Service(&'a [u8]),
+    Routes(&'a [u8]),
     LoopCheck(&'a [u8]),
     Unsupported,
 }
@@ -68,6 +70,8 @@ impl<'a> Message<'a> {
             Some(extension::APPROVE) => Self::Approve(contents),
             Some(extension::REASONS) => Self::Reasons(contents),
             Some(extension::RULES) => Self::Rules(contents),
+            Some(extension::SERVICE) => Self::Service(contents),
+            Some(extension::ROUTES) => Self::Routes(contents),
             Some(extension::LOOP_CHECK) => Self::LoopCheck(contents),
             _ => Self::Unsupported,
         }

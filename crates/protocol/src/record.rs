@@ -17,6 +17,7 @@ pub enum Kind {
     SshManagement,
     #[serde(rename = "approval")]
     Topic,
+    Service,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
@@ -81,7 +82,7 @@ pub struct Record {
     pub fingerprint: Option<String>,
     /// The key's label in the policy.
     pub key_label: Option<String>,
-    /// The purpose, management operation or topic.
+    /// The purpose, management operation or topic; for a service `fetch`, `push`, `query` or `mutation`.
     pub operation: Option<String>,
     pub origin: Option<String>,
     pub origin_verified: Option<bool>,
@@ -98,8 +99,23 @@ pub struct Record {
     pub exit_code: Option<u32>,
     /// The whole request, with the program's name first.
     pub args: Option<Vec<String>>,
-    /// How many refusals of a flood share this record.
+    pub service: Option<ServiceCall>,
+    /// How many refusals of a flood, or reads of a burst, share this record.
     pub count: Option<u32>,
+}
+
+/// An HTTPS request. Its query, headers and body are never kept.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct ServiceCall {
+    pub name: String,
+    pub method: String,
+    pub host: String,
+    /// The server's.
+    pub status: Option<u16>,
+    /// Only under `log_arguments`.
+    pub path: Option<String>,
 }
 
 impl Record {

@@ -49,6 +49,8 @@ fn has_words(record: &Record, words: &[&str]) -> bool {
         &record.destination_name,
     ];
     fields.extend(optional.into_iter().flatten().map(String::as_str));
+    let status = record.service.as_ref().and_then(|call| call.status).map(|status| status.to_string());
+    fields.extend(record.service.iter().map(|call| call.name.as_str()).chain(status.as_deref()));
     let text = fields.join("\n").to_lowercase();
     words.iter().all(|word| text.contains(word))
 }

@@ -49,6 +49,7 @@ struct HistoryRow {
     outcome: Outcome,
     count: Option<u32>,
     exit_code: Option<u32>,
+    error_status: Option<u16>,
     groups: Vec<FactGroup>,
 }
 
@@ -60,6 +61,7 @@ impl From<&Record> for HistoryRow {
             outcome: Outcome::of(record),
             count: record.count,
             exit_code: record.exit_code,
+            error_status: record.service.as_ref().and_then(|call| call.status).filter(|status| *status >= 400),
             groups: record::facts(record),
         }
     }

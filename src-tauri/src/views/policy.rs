@@ -5,7 +5,7 @@ use std::process::Stdio;
 use jiff::Timestamp;
 use lend_daemon::journal;
 use lend_frontend::variable;
-use lend_policy::{Explanation, Lookup, PolicySource};
+use lend_policy::{Explanation, Lookup, PolicySource, UrlQuestion};
 use lend_protocol::control::{Action, CALL_TIMEOUT, ControlError, PolicySection, Status, call};
 use lend_protocol::text::Text;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
@@ -95,13 +95,16 @@ fn watch(app: &AppHandle, path: &Path) -> notify::Result<RecommendedWatcher> {
 pub async fn explain_command(app: AppHandle, line: String, reason: String) -> Result<Explanation, String> {
     let args = shlex::split(&line).ok_or("A quote isn't closed, or the line ends with a backslash.")?;
     if args.is_empty() {
-        return Err("Type a command, such as gh pr view 123.".to_owned());
+        return Err("Type a command, such as gh pr view 123, or a URL.".to_owned());
     }
     let ((source, _), config) = (source(&app)?, launch::of(&app).config()?);
     blocking(move || {
         let policy = source.load(&config.locations.home).map_err(sentence)?;
         let lookup = Lookup { directory: &config.directory, path: variable(&config.environment, "PATH") };
-        Ok(policy.explain_command(&args, &reason, &lookup))
+        Ok(match UrlQuestion::from_words(&args) {
+            Some(question) => policy.explain_url(&question),
+            None => policy.explain_command(&args, &reason, &lookup),
+        })
     })
     .await?
 }

@@ -38,14 +38,17 @@ impl Row {
 
 /// A group with nothing to say is left out.
 pub fn facts(record: &Record) -> Vec<FactGroup> {
+    let call = record.service.as_ref();
+    let shared = if record.state == State::Completed { "read" } else { "refusal" };
     let outcome = vec![
         fact("Cause", Plain, &record.cause),
         fact("Refusal", Code, record.refusal),
-        fact("Stands for", Plain, record.count.map(|count| counted(count as usize, "refusal"))),
+        fact("Stands for", Plain, record.count.map(|count| counted(count as usize, shared))),
         fact("Rule", Code, &record.rule),
         fact("Needed", Plain, record.requirement.map(needed)),
         fact("Allowed by", Plain, record.allowed_by.map(allowed_by)),
         fact("Exit status", Plain, record.exit_code),
+        fact("Status", Plain, call.and_then(|call| call.status)),
         fact("Took", Plain, record.duration.map(elapsed)),
     ];
     let destination = record.destination_name.as_deref().or(record.destination.as_deref());
@@ -55,6 +58,10 @@ pub fn facts(record: &Record) -> Vec<FactGroup> {
         host("Destination", destination.map(|name| (name, "verified", Trust::Verified))),
         fact("Program", Code, &record.executable),
         fact("Command", Arguments, record.args.iter().flatten()),
+        fact("Service", Plain, call.map(|call| &call.name)),
+        fact("Method", Code, call.map(|call| &call.method)),
+        fact("Host", Code, call.map(|call| &call.host)),
+        fact("Path", Code, call.and_then(|call| call.path.as_ref())),
         fact("Key", Plain, &record.key_label),
         fact(if record.kind == Kind::Topic { "Topic" } else { "Operation" }, Plain, &record.operation),
     ];
@@ -124,10 +131,11 @@ mod tests {
             json[key] = "a\u{202e}b".into();
         }
         json["args"] = serde_json::json!(["a\u{202e}b"]);
+        json["service"] = ["name", "method", "host", "path"].map(|key| (key, "a\u{202e}b")).into_iter().collect();
         let record = serde_json::from_value(json).unwrap();
         let shown = serde_json::to_string(&(Row::new(&record, Text::default()), facts(&record))).unwrap();
         assert!(!shown.contains('\u{202e}'));
-        assert_eq!(shown.matches(r"a\\u{202e}b").count(), 15);
+        assert_eq!(shown.matches(r"a\\u{202e}b").count(), 19);
     }
 
     #[test]

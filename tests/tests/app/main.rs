@@ -10,6 +10,7 @@ mod menu;
 mod policy;
 mod popup;
 mod proof;
+mod services;
 mod settings;
 
 use lend_tests::app::App;

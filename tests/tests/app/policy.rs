@@ -13,6 +13,8 @@ fn the_policy_view_gives_the_answer_of_lend_explain() {
     world.policy(json!({"commands": [
         {"executable": which("git"), "args_prefix": ["log"], "flags": ["--oneline"], "approval": "prompt"},
         {"executable": which("git"), "args_prefix": ["push"], "approval": "deny"},
+    ], "services": [
+        {"name": "notes", "hosts": ["a.test"], "credential": {"bearer": "keychain:a/b"}, "rules": [{"methods": ["PUT"]}]},
     ]}));
     let app = App::start(&world);
     let window = app.open("Policy");
@@ -29,6 +31,9 @@ fn the_policy_view_gives_the_answer_of_lend_explain() {
     window.type_text("explain-input", "git log");
     window.click("explain-submit");
     window.wait_for_text("explanation[data-allowed=true]", "commands[0]");
+    window.type_text("explain-input", "PUT https://a.test/1");
+    window.click("explain-submit");
+    window.wait_for_text("explanation[data-allowed=true]", "services[0].rules[0]");
     let unclosed = window.invoke("explain_command", json!({"line": "git 'log", "reason": ""}));
     assert!(unclosed.unwrap_err().contains("quote isn't closed"));
 }

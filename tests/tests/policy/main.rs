@@ -5,6 +5,7 @@ mod doctor;
 mod explain;
 mod init;
 mod published;
+mod services;
 
 use lend_tests::*;
 

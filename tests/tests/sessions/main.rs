@@ -16,6 +16,7 @@ mod quota;
 mod run;
 #[cfg(target_os = "linux")]
 mod screen_lock;
+mod service_prompts;
 mod ssh;
 mod ssh_arguments;
 mod terminal;

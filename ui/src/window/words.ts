@@ -19,6 +19,7 @@ export const KINDS: Record<Kind, { label: string; icon: string }> = {
   "ssh-sign": { label: "Signature", icon: icons.key },
   "ssh-management": { label: "Key management", icon: icons.sliders },
   approval: { label: "Approval", icon: icons.quote },
+  service: { label: "Service", icon: icons.globe },
 };
 
 export const STATES: Record<State, { label: string; tone: Tone }> = {

@@ -40,7 +40,9 @@ round a refusal.";
 
 const LIST_PURPOSE: &str = "\
 List what run_local_command may be asked to run on the user's laptop: each program, the arguments that a call must \
-start with, the flags it may use, and whether the user is asked first. It runs nothing and never disturbs the user.";
+start with, the flags it may use, and whether the user is asked first. It also lists the services: hosts that this \
+machine's own tools reach with the user's login when you run them here as `lend use -- COMMAND`. Prefer that for work \
+on this machine's files, such as git push or gh pr create. It runs nothing and never disturbs the user.";
 
 /// Serve the laptop's commands to a coding agent, as an MCP server on stdio
 ///

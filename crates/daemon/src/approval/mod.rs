@@ -32,6 +32,7 @@ const MAX_NOTE_CHARACTERS: usize = 2048;
 pub struct Approved<'a, S: Subject> {
     #[deref(forward)]
     admitted: Rc<Admitted<S>>,
+    pub allowed_by: AllowedBy,
     pub docket: &'a Docket,
 }
 
@@ -56,16 +57,16 @@ impl Approver {
         docket: &'a Docket,
     ) -> Result<Approved<'a, S>, Stop> {
         let requirement = admitted.permit().terms.requirement.effective();
-        let offer = admitted.offer();
+        let (grace, offer) = (admitted.grace(), admitted.offer());
         let allowed_by = if requirement == Requirement::None {
             AllowedBy::Policy
-        } else if docket.ledger.spend_lease(offer.as_ref()) {
+        } else if is_leased([grace.as_ref(), offer.as_ref()], docket) {
             AllowedBy::Lease
         } else {
             docket.enqueue()?;
             let expires = Timestamp::now().saturating_add(self.timeout).unwrap_or(Timestamp::MAX);
             let asking = Box::pin(async {
-                match self.wait_for_turn(offer.as_ref(), docket).await {
+                match self.wait_for_turn([grace.as_ref(), offer.as_ref()], docket).await {
                     Some(_turn) => self.ask(&admitted, offer, expires, docket).await,
                     None => Ok(AllowedBy::Lease),
                 }
@@ -81,18 +82,18 @@ impl Approver {
             }
         };
         docket.start(allowed_by)?;
-        Ok(Approved { admitted, docket })
+        Ok(Approved { admitted, allowed_by, docket })
     }
 
     /// `None` when a lease granted meanwhile has taken the request out of the queue.
-    async fn wait_for_turn(&self, offer: Option<&Offer>, docket: &Docket) -> Option<MutexGuard<'_, ()>> {
+    async fn wait_for_turn(&self, offers: Offers<'_>, docket: &Docket) -> Option<MutexGuard<'_, ()>> {
         let mut turn = pin!(self.turn.lock());
         loop {
             let turn = tokio::select! {
                 turn = &mut turn => Some(turn),
                 () = self.lease_granted.notified() => None,
             };
-            if docket.ledger.spend_lease(offer) {
+            if is_leased(offers, docket) {
                 return None;
             }
             if turn.is_some() {
@@ -152,11 +153,19 @@ impl Approver {
             self.device.prove(proof, &format!("let {}{}", sentence.sentence_text(), lease.unwrap_or_default())).await?;
         }
         let granted = offer.is_some_and(|offer| ledger.grant_lease(offer, answered_under));
-        if granted {
+        let graced = admitted.grace().is_some_and(|grace| ledger.grant_lease(grace, answered_under));
+        if granted || graced {
             self.lease_granted.notify_waiters();
         }
         Ok(if granted { AllowedBy::LeaseGranted } else { AllowedBy::Once })
     }
+}
+
+/// A request's grace and its lease, in the order in which they are spent.
+type Offers<'a> = [Option<&'a Offer>; 2];
+
+fn is_leased(offers: Offers, docket: &Docket) -> bool {
+    offers.into_iter().any(|offer| docket.ledger.spend_lease(offer))
 }
 
 fn denied(note: Option<String>) -> Stop {

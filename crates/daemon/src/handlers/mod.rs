@@ -3,11 +3,13 @@
 mod command;
 mod management;
 mod programs;
+mod service;
 mod signature;
 mod topic;
 
 pub use command::CommandHandler;
 pub use management::ManagementHandler;
 pub use programs::Programs;
+pub use service::{ServiceHandler, Services};
 pub use signature::SignatureHandler;
 pub use topic::TopicHandler;

@@ -32,6 +32,7 @@ pub struct Ledger {
 pub(super) struct Books {
     pub policy: Arc<Policy>,
     pub paused: bool,
+    era: u64,
     last_number: u64,
     pub connections: BTreeMap<u64, Live>,
     pub requests: BTreeMap<u64, Live>,
@@ -57,6 +58,16 @@ impl Ledger {
         self.books.borrow().policy.clone()
     }
 
+    /// Rises at each pause and reload.
+    pub fn era(&self) -> u64 {
+        self.books.borrow().era
+    }
+
+    /// Whether a service has a lease that outlasts a screen lock.
+    pub fn has_lasting_lease(&self, service: &str) -> bool {
+        self.read(|books| books.leases.has_lasting(service))
+    }
+
     pub fn journal(&self) -> Option<Rc<Journal>> {
         self.books.borrow().history.journal()
     }
@@ -77,6 +88,8 @@ impl Ledger {
     pub fn adopt_policy(&self, policy: Policy) {
         self.update(|books| {
             books.policy = Arc::new(policy);
+            books.era += 1;
+            books.history.end_bursts();
             books.leases.clear();
             let uncommitted = books.requests.values().filter(|live| !live.is_committed);
             uncommitted.for_each(|live| live.interrupt(Interruption::Reloaded));
@@ -91,6 +104,7 @@ impl Ledger {
     pub fn pause(&self, why: Interruption) {
         self.update(|books| {
             books.paused = true;
+            books.era += 1;
             books.leases.clear();
             books.connections.values().chain(books.requests.values()).for_each(|live| live.interrupt(why));
         });

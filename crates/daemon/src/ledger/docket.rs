@@ -11,11 +11,13 @@ use tokio::time::Instant;
 use super::books::{Books, Ledger};
 use super::cancel::Cancel;
 use super::live::Live;
+use super::status::Extent;
 use crate::request::{QuotaRule, View};
 use crate::stop::Stop;
 
 const MAX_WAITING: usize = 256;
-const MAX_RUNNING_COMMANDS: usize = 64;
+/// Of commands, and of transfers.
+const MAX_RUNNING: usize = 64;
 /// A client may close its sending half and still read, so work that needs nobody gets a moment to finish.
 const HALF_CLOSE_GRACE: Duration = Duration::from_secs(1);
 /// Nobody saw a prompt that went sooner than this. Prompts take turns, so at most 300 a minute last longer.
@@ -48,7 +50,7 @@ impl Docket {
     }
 
     pub fn description(&self) -> Description {
-        self.ledger.read(|books| self.ledger.describe(books, &books.requests[&self.number], false))
+        self.ledger.read(|books| self.ledger.describe(books, &books.requests[&self.number], Extent::Prompt))
     }
 
     pub fn show(&self, request: Rc<dyn View>) {
@@ -57,6 +59,10 @@ impl Docket {
 
     pub fn set_state(&self, state: State) {
         self.change(|live| live.state = state);
+    }
+
+    pub fn set_server_status(&self, status: u16) {
+        self.change(|live| live.server_status = Some(status));
     }
 
     /// What couldn't go ahead, for lack of room or of quota, isn't put to the person.
@@ -112,7 +118,7 @@ impl Docket {
     /// Finishes when the end of the requester's input should end this request.
     pub async fn abandoned(&self, hangup: impl Future<Output = Stop>) -> Stop {
         let stop = hangup.await;
-        if self.kind != Kind::Command {
+        if !matches!(self.kind, Kind::Command | Kind::Service) {
             let needs_person = self.ledger.wait_until(|books| books.requests[&self.number].state.is_waiting());
             let _ = tokio::time::timeout(HALF_CLOSE_GRACE, needs_person).await;
         }
@@ -121,7 +127,7 @@ impl Docket {
 
     /// Settles the quota and makes the record, to which `stamp` adds what the reply said. Only the first call counts.
     pub fn finish(&self, stop: Option<&Stop>, stamp: impl FnOnce(&mut Record)) {
-        let flood_ends = self.ledger.update(|books| {
+        let due = self.ledger.update(|books| {
             let live = books.requests.remove(&self.number)?;
             if let Some(key) = live.reserved {
                 let upstream_failed = stop.is_some_and(|stop| stop.refusal.code == RefusalCode::Upstream);
@@ -132,15 +138,25 @@ impl Docket {
             record.state = stop.map_or(State::Completed, Stop::state);
             record.finished = Some(Timestamp::now());
             record.duration = Some(u64::try_from(self.began.elapsed().as_nanos()).unwrap_or(u64::MAX));
-            record.args.take_if(|_| !books.policy.history.log_arguments);
+            if !books.policy.history.log_arguments {
+                record.args = None;
+                record.service.iter_mut().for_each(|call| call.path = None);
+            }
+            let went_unasked = matches!(live.allowed_by, Some(AllowedBy::Policy | AllowedBy::Lease));
+            if stop.is_none() && went_unasked && live.request.is_some_and(|request| request.is_read()) {
+                return books.history.add_read(record);
+            }
             let went_unseen = self.seen_from.get().map_or(live.allowed_by.is_none(), |seen| Instant::now() < seen);
             books.history.add(record, went_unseen)
         });
-        if let Some(deadline) = flood_ends {
+        if let Some(mut due) = due {
             let ledger = self.ledger.clone();
             tokio::task::spawn_local(async move {
-                tokio::time::sleep_until(deadline).await;
-                ledger.update(|books| books.history.end_window_if_due());
+                loop {
+                    tokio::time::sleep_until(due).await;
+                    let Some(next) = ledger.update(|books| books.history.end_what_is_due()) else { return };
+                    due = next;
+                }
             });
         }
     }
@@ -149,7 +165,8 @@ impl Docket {
         let is_running =
             |live: &Live| live.kind == self.kind && matches!(live.state, State::Credentials | State::Running);
         match self.kind {
-            Kind::Command => self.check_room(MAX_RUNNING_COMMANDS, "commands were already running", is_running),
+            Kind::Command => self.check_room(MAX_RUNNING, "commands were already running", is_running),
+            Kind::Service => self.check_room(MAX_RUNNING, "transfers were already running", is_running),
             _ => Ok(()),
         }
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use lend_protocol::record::{Record, State};
 use tokio::time::Instant;
 
+use super::bursts::Bursts;
 use crate::journal::Journal;
 
 pub const KEPT_IN_MEMORY: usize = 256;
@@ -25,6 +26,7 @@ pub struct History {
     last_serial: u64,
     journal: Option<Rc<Journal>>,
     window: Option<Window>,
+    bursts: Bursts,
 }
 
 /// A minute of refusals that never prompted.
@@ -44,13 +46,14 @@ impl History {
     /// A history that is still empty starts with the journal's `earlier` records.
     pub fn set_journal(&mut self, journal: Option<Rc<Journal>>, earlier: Vec<Record>) {
         self.end_window();
+        self.end_bursts();
         if self.last_serial == 0 {
             earlier.into_iter().for_each(|record| self.remember(Arc::new(record)));
         }
         self.journal = journal;
     }
 
-    /// When this record begins a flood, returns the time to call `end_window_if_due`.
+    /// When this record begins a flood, returns the time to call `end_what_is_due`.
     pub fn add(&mut self, mut record: Record, went_unseen: bool) -> Option<Instant> {
         if !went_unseen {
             self.keep(record);
@@ -67,10 +70,12 @@ impl History {
         if window.refusals <= UNSEEN_REFUSALS_PER_WINDOW {
             let bytes =
                 record.args.as_ref().and_then(|args| serde_json::to_vec(args).ok()).map_or(0, |json| json.len());
+            let bytes = bytes + record.service.iter().flat_map(|call| &call.path).map(String::len).sum::<usize>();
             if window.argument_bytes + bytes <= UNSEEN_ARGUMENT_BYTES_PER_WINDOW {
                 window.argument_bytes += bytes;
             } else {
                 record.args = None;
+                record.service.iter_mut().for_each(|call| call.path = None);
             }
             self.keep(record);
             return None;
@@ -79,14 +84,34 @@ impl History {
         let earlier = window.flood.take();
         let shared = Arc::new(join_flood(earlier.as_deref(), record));
         window.flood = Some(shared.clone());
-        if let Some(place) = self.refused.iter().rposition(|(_, record)| record.id == shared.id) {
-            self.refused.remove(place);
-        }
-        self.remember(shared);
+        self.remember_again(shared);
         earlier.is_none().then_some(ends)
     }
 
-    pub fn end_window_if_due(&mut self) {
+    /// When this read begins the only burst, returns the time to call `end_what_is_due`.
+    pub fn add_read(&mut self, record: Record) -> Option<Instant> {
+        let is_first = self.bursts.next_end().is_none();
+        let ended = self.bursts.take_ended();
+        self.write(ended);
+        let shared = self.bursts.join(record);
+        self.remember_again(shared);
+        self.bursts.next_end().filter(|_| is_first)
+    }
+
+    /// Gives the journal the shared records that are complete, and returns the time to call this again.
+    pub fn end_what_is_due(&mut self) -> Option<Instant> {
+        self.end_window_if_due();
+        let ended = self.bursts.take_ended();
+        self.write(ended);
+        self.bursts.next_end()
+    }
+
+    pub fn end_bursts(&mut self) {
+        let ended = self.bursts.take_all();
+        self.write(ended);
+    }
+
+    fn end_window_if_due(&mut self) {
         if self.window.as_ref().is_some_and(|window| window.ends <= Instant::now()) {
             self.end_window();
         }
@@ -102,17 +127,29 @@ impl History {
     }
 
     fn end_window(&mut self) {
-        if let Some((flood, journal)) = self.window.take().and_then(|window| window.flood).zip(self.journal.as_ref()) {
-            journal.append(flood);
+        let flood = self.window.take().and_then(|window| window.flood);
+        self.write(flood);
+    }
+
+    fn write(&self, records: impl IntoIterator<Item = Arc<Record>>) {
+        if let Some(journal) = &self.journal {
+            records.into_iter().for_each(|record| journal.append(record));
         }
     }
 
     fn keep(&mut self, record: Record) {
         let record = Arc::new(record);
-        if let Some(journal) = &self.journal {
-            journal.append(record.clone());
-        }
+        self.write([record.clone()]);
         self.remember(record);
+    }
+
+    /// A shared record takes the place of its earlier copy.
+    fn remember_again(&mut self, shared: Arc<Record>) {
+        let kept = if shared.is_refusal() { &mut self.refused } else { &mut self.decided };
+        if let Some(place) = kept.iter().rposition(|(_, record)| record.id == shared.id) {
+            kept.remove(place);
+        }
+        self.remember(shared);
     }
 
     fn remember(&mut self, record: Arc<Record>) {
@@ -126,11 +163,12 @@ impl History {
 }
 
 /// The shared record has its first refusal's ID and kind, and only the other facts that all have in common.
-fn join_flood(earlier: Option<&Record>, next: Record) -> Record {
+fn join_flood(earlier: Option<&Record>, mut next: Record) -> Record {
     fn common<T: PartialEq>(first: &Option<T>, next: Option<T>) -> Option<T> {
         next.filter(|next| first.as_ref() == Some(next))
     }
 
+    next.service.iter_mut().for_each(|call| call.path = None);
     let first = earlier.cloned().unwrap_or_else(|| next.clone());
     let state = if first.state == next.state { first.state } else { State::Denied };
     Record {
@@ -140,6 +178,7 @@ fn join_flood(earlier: Option<&Record>, next: Record) -> Record {
         cause: common(&first.cause, next.cause),
         executable: common(&first.executable, next.executable),
         fingerprint: common(&first.fingerprint, next.fingerprint),
+        service: common(&first.service, next.service),
         origin: common(&first.origin, next.origin),
         origin_verified: common(&first.origin_verified, next.origin_verified),
         origin_name: common(&first.origin_name, next.origin_name),

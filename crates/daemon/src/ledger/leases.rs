@@ -43,6 +43,10 @@ impl Leases {
         self.0.extract_if(.., |lease| lease.id == id).count() > 0
     }
 
+    pub fn has_lasting(&self, service: &str) -> bool {
+        self.0.iter().any(|lease| lease.offer.terms.while_locked && lease.offer.is_for_service(service))
+    }
+
     pub fn time_to_next_end(&self) -> Option<Duration> {
         let first = self.0.iter().map(|lease| lease.ends).min()?;
         Some(first.saturating_sub(lend_platform::elapsed_with_sleep()))

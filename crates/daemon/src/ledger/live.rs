@@ -30,6 +30,7 @@ pub struct Live {
     pub allowed_by: Option<AllowedBy>,
     /// Its program has started, or its bytes are on their way.
     pub is_committed: bool,
+    pub server_status: Option<u16>,
 }
 
 #[derive(Clone)]
@@ -58,6 +59,9 @@ impl Live {
         self.provenance.stamp(record);
         if let Some(request) = &self.request {
             request.stamp(record);
+        }
+        if let Some(call) = &mut record.service {
+            call.status = self.server_status;
         }
     }
 }

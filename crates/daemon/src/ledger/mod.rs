@@ -1,6 +1,7 @@
 //! A session's state: what is live, what is leased, what is counted and what has ended.
 
 mod books;
+mod bursts;
 mod cancel;
 mod connected;
 mod docket;

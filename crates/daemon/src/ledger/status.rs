@@ -14,6 +14,14 @@ use crate::request::Page;
 const DESCRIPTION_BUDGET: usize = 256 << 10;
 const ABRIDGED_ARGUMENT_BYTES: usize = 256;
 
+/// How much of a request a description holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    Abridged,
+    Status,
+    Prompt,
+}
+
 impl Ledger {
     /// With `seen`, the status has the records after that serial number, which is moved past them.
     pub fn status(&self, seen: Option<&mut u64>) -> Status {
@@ -70,10 +78,16 @@ impl Ledger {
     }
 
     /// Empty for a connection, and for a request that the policy hasn't admitted.
-    pub(super) fn describe(&self, books: &Books, live: &Live, is_abridged: bool) -> Description {
+    pub(super) fn describe(&self, books: &Books, live: &Live, extent: Extent) -> Description {
+        let (is_abridged, is_prompt) = (extent == Extent::Abridged, extent == Extent::Prompt);
         let signatures_taken = &|key: &_| books.quotas.taken(key);
-        let mut page =
-            Page { description: Description::default(), is_abridged, session: &self.label, signatures_taken };
+        let mut page = Page {
+            description: Description::default(),
+            is_abridged,
+            is_prompt,
+            session: &self.label,
+            signatures_taken,
+        };
         if let Some(request) = &live.request {
             request.describe(&mut page);
         }
@@ -83,7 +97,7 @@ impl Ledger {
     pub(super) fn brief<'a>(&self, books: &Books, live: &'a Live) -> Option<&'a Brief> {
         let make = || {
             let (summary, caller) = live.request.as_ref()?.summary()?;
-            Some(Brief { summary, caller, description: self.describe(books, live, true) })
+            Some(Brief { summary, caller, description: self.describe(books, live, Extent::Abridged) })
         };
         live.brief.get_or_init(make).as_ref()
     }
@@ -103,7 +117,7 @@ impl Ledger {
             Some(brief) if is_abridged => {
                 (brief.summary, brief.caller.map(|line| line.shortened(SENTENCE_LIMIT)), Some(brief.description))
             }
-            Some(brief) => (brief.summary, brief.caller, Some(self.describe(books, live, false))),
+            Some(brief) => (brief.summary, brief.caller, Some(self.describe(books, live, Extent::Status))),
             None if live.kind == Kind::Connection => (live.provenance.peer_process(), None, None),
             None => (Text::new("A new request"), None, None),
         };

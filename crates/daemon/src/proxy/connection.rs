@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lend_protocol::extension::{self, InvalidRequest};
+use lend_protocol::extension::{self, InvalidRequest, ServiceRefusal};
 use lend_protocol::frame::{Frame, FrameError, MAX_FRAME};
 use lend_protocol::message::{EXIT_STATUS, EXTENSION_FAILURE, FAILURE, Message, STREAM_ERROR, SUCCESS};
 use lend_protocol::refusal::{Refusal, RefusalCode};
@@ -13,13 +13,16 @@ use lend_protocol::ssh::Bindings;
 use super::hangup;
 use crate::approval::Approver;
 use crate::body::Body;
-use crate::handlers::{CommandHandler, ManagementHandler, Programs, SignatureHandler, TopicHandler};
+use crate::handlers::{
+    CommandHandler, ManagementHandler, Programs, ServiceHandler, Services, SignatureHandler, TopicHandler,
+};
 use crate::lane::Lane;
 use crate::ledger::{Connected, Ledger};
 use crate::origins::Origins;
 use crate::pipeline;
 use crate::process::Launcher;
 use crate::provenance::Provenance;
+use crate::service::{Inbound, Place};
 use crate::stop::Stop;
 use crate::upstream::{Link, Upstream};
 
@@ -36,6 +39,7 @@ pub struct Proxy {
     /// For checking keys and bindings.
     pub arithmetic: Lane,
     pub programs: Programs,
+    pub services: Services,
     pub launcher: Launcher,
     pub command_timeout: Duration,
 }
@@ -48,18 +52,20 @@ pub struct Connection {
     link: Link,
     wants_reasons: bool,
     is_last_reply: bool,
+    /// In the body of the latest request to a service.
+    place: Place,
 }
 
 impl Connection {
     pub fn new(proxy: Rc<Proxy>, connected: Connected, body: Body) -> Self {
         let (link, bindings) = (Link::new(proxy.upstream.clone()), Bindings::default());
-        Self { proxy, connected, body, bindings, link, wants_reasons: false, is_last_reply: false }
+        Self { proxy, connected, body, bindings, link, wants_reasons: false, is_last_reply: false, place: Place::Ended }
     }
 
     pub async fn serve(mut self) {
         while let Some(frame) = self.next_request().await {
             let reply = self.answer(Arc::new(frame)).await;
-            if !self.send(&reply).await || self.is_last_reply {
+            if !self.send(&reply).await || !self.skip_body().await || self.is_last_reply {
                 break;
             }
             // A client that pipelines its requests mustn't keep the session's one thread to itself.
@@ -83,6 +89,15 @@ impl Connection {
         self.proxy.ledger.tether.give_way().await.ok().map(|()| frame)
     }
 
+    /// False if no request can follow.
+    async fn skip_body(&mut self) -> bool {
+        tokio::select! {
+            biased;
+            _ = self.connected.closed() => false,
+            can_go_on = Inbound::new(&mut self.body.input, &mut self.place).skip() => can_go_on,
+        }
+    }
+
     async fn send(&mut self, body: &[u8]) -> bool {
         self.body.output.queue(&[body]);
         tokio::select! {
@@ -103,6 +118,7 @@ impl Connection {
             (Message::Management, _) => Box::pin(self.manage(frame)).await,
             (Message::Exec(json), _) => Box::pin(self.exec(json)).await,
             (Message::Approve(json), _) => Box::pin(self.approve(json)).await,
+            (Message::Service(json), _) => Box::pin(self.call(json)).await,
             (Message::Bind(_), turned_away) => match Box::pin(self.bind(frame)).await {
                 _ if turned_away.is_some() => vec![FAILURE],
                 true => vec![SUCCESS],
@@ -112,13 +128,14 @@ impl Connection {
                 self.wants_reasons = true;
                 vec![SUCCESS]
             }
-            (Message::Rules(_), Some(refusal)) => self.refuse(&refusal),
+            (Message::Rules(_) | Message::Routes(_), Some(refusal)) => self.refuse(&refusal),
             (_, Some(_)) => vec![FAILURE],
             (Message::List, _) => Box::pin(self.list()).await,
             (Message::Query([]), _) => extension::query_response(),
             (Message::Rules([]), _) => self.rules().unwrap_or_else(|stop| self.refuse(&stop)),
+            (Message::Routes([]), _) => self.routes().unwrap_or_else(|stop| self.refuse(&stop)),
             (Message::Query(_), _) => vec![EXTENSION_FAILURE],
-            (Message::Reasons(_) | Message::Rules(_), _) => {
+            (Message::Reasons(_) | Message::Rules(_) | Message::Routes(_), _) => {
                 self.refuse(&Stop::from(InvalidRequest("this extension takes no contents".to_owned())).refusal)
             }
             (Message::LoopCheck(tokens), _) if Box::pin(self.proxy.upstream.answer_probe(tokens)).await => {
@@ -182,10 +199,25 @@ impl Connection {
             CommandHandler { json, programs, launcher, timeout: *command_timeout, body: &mut self.body, has_started };
         match pipeline::handle(approver, &self.connected, handler, hangup).await {
             Ok(status) => [&[EXIT_STATUS], &status.to_be_bytes()[..]].concat(),
-            Err(Stop { refusal, .. }) if *has_started => {
-                [&[STREAM_ERROR], format!("{}: {}", refusal.code, refusal.message).as_bytes()].concat()
-            }
+            Err(stop) if *has_started => stream_error(&stop.refusal),
             Err(stop) => self.refuse(&stop.refusal),
+        }
+    }
+
+    async fn call(&mut self, json: &[u8]) -> Vec<u8> {
+        self.place = Place::Inside;
+        let Proxy { approver, services, launcher, command_timeout: timeout, .. } = &*self.proxy;
+        let (hangup, has_replied) = (hangup::detached(&self.body), &mut false);
+        let (inbound, output) = (Inbound::new(&mut self.body.input, &mut self.place), &mut self.body.output);
+        let handler =
+            ServiceHandler { json, services, launcher, timeout: *timeout, inbound, output, has_replied, room: None };
+        match pipeline::handle(approver, &self.connected, handler, hangup).await {
+            Ok(()) => vec![EXIT_STATUS],
+            Err(stop) if *has_replied => stream_error(&stop.refusal),
+            Err(Stop { refusal, is_unmatched, .. }) => {
+                let refusal = serde_json::to_vec(&ServiceRefusal { refusal, unmatched: is_unmatched });
+                [vec![EXTENSION_FAILURE], refusal.unwrap_or_default()].concat()
+            }
         }
     }
 
@@ -215,14 +247,13 @@ impl Connection {
     }
 
     fn rules(&self) -> Result<Vec<u8>, Refusal> {
-        let refusal = |code: RefusalCode, message: &str| Refusal { message: message.to_owned(), ..code.into() };
         let hidden =
             || refusal(RefusalCode::NotAllowed, "The laptop doesn't list its rules. Ask its owner what you may run.");
-        let too_long =
-            || refusal(RefusalCode::Failed, "The laptop has too many rules to list. Trying again won't help.");
-        let listing = self.proxy.ledger.policy().listing().ok_or_else(hidden)?;
-        let body = extension::response(extension::RULES, &serde_json::to_vec(&listing).unwrap_or_default());
-        Some(body).filter(|body| body.len() <= MAX_FRAME).ok_or_else(too_long)
+        listing_reply(extension::RULES, &self.proxy.ledger.policy().listing().ok_or_else(hidden)?)
+    }
+
+    fn routes(&self) -> Result<Vec<u8>, Refusal> {
+        listing_reply(extension::ROUTES, &self.proxy.ledger.policy().routes())
     }
 
     /// The body that refuses one of Lend's extensions.
@@ -230,6 +261,20 @@ impl Connection {
         let reasons = serde_json::to_vec(refusal).ok().filter(|_| self.wants_reasons);
         [vec![EXTENSION_FAILURE], reasons.unwrap_or_default()].concat()
     }
+}
+
+fn refusal(code: RefusalCode, message: &str) -> Refusal {
+    Refusal { message: message.to_owned(), ..code.into() }
+}
+
+fn listing_reply(name: &str, listing: &impl serde::Serialize) -> Result<Vec<u8>, Refusal> {
+    let too_long = || refusal(RefusalCode::Failed, "The laptop has too many rules to list. Trying again won't help.");
+    let body = extension::response(name, &serde_json::to_vec(listing).unwrap_or_default());
+    Some(body).filter(|body| body.len() <= MAX_FRAME).ok_or_else(too_long)
+}
+
+fn stream_error(refusal: &Refusal) -> Vec<u8> {
+    [&[STREAM_ERROR], format!("{}: {}", refusal.code, refusal.message).as_bytes()].concat()
 }
 
 fn standard_reply(outcome: Result<Frame, Stop>) -> Vec<u8> {

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use lend_policy::{CommandGrant, Found, LeaseScope, Permit, Policy, Verdict};
+use lend_policy::{CommandGrant, Exposure, Found, LeaseScope, Permit, Policy, Verdict};
 use lend_protocol::deed::{Deed, SENTENCE_LIMIT};
 use lend_protocol::extension::{Caller, ExecRequest};
 use lend_protocol::prompt::{FactStyle, Span};
@@ -49,6 +49,9 @@ impl Subject for Command {
     fn describe(&self, grant: &CommandGrant, page: &mut Page) {
         if grant.is_interpreter {
             page.warn("This program is a shell or interpreter, so it can run anything as you.");
+        }
+        if let Some(exposure) = Exposure::of(&grant.argv0, &grant.arguments) {
+            page.warn(format!("`{}` prints a credential, which the requester would then hold.", exposure.command));
         }
         if !grant.secrets.is_empty() {
             let names: Vec<&str> = grant.secrets.keys().map(String::as_str).collect();

@@ -1,9 +1,11 @@
 //! A request as one immutable value. Prompts, entries and records are views of it, made on demand.
 
+mod call;
 mod claims;
 mod command;
 mod management;
 mod offer;
+mod opening;
 mod page;
 mod requester;
 mod signature;
@@ -16,11 +18,14 @@ use lend_policy::{Permit, Policy, Rejection};
 use lend_protocol::deed::Deed;
 use lend_protocol::prompt::{FactStyle, Span};
 use lend_protocol::record::Record;
+use lend_protocol::terms::Requirement;
 use lend_protocol::text::Text;
 
+pub use call::Call;
 pub use command::Command;
 pub use management::Change;
 pub use offer::Offer;
+pub use opening::Opening;
 pub use page::{Page, duration};
 pub use signature::Signature;
 pub use subject::{QuotaRule, Subject};
@@ -67,6 +72,13 @@ impl<S: Subject> Admitted<S> {
         Some(Offer::new(self.provenance.clone(), self.permit.rule_id, terms, coverage))
     }
 
+    /// What allowing this request would cover besides.
+    pub fn grace(&self) -> Option<Offer> {
+        let asks = self.permit.terms.requirement != Requirement::None;
+        let coverage = self.subject.sequel(self.grant()).filter(|_| asks && !self.provenance.is_tainted)?;
+        Some(Offer::grace(self.provenance.clone(), self.permit.rule_id, coverage))
+    }
+
     /// Who asks, `verb`, and what they would do.
     pub fn sentence(&self, session: &str, verb: &str) -> Vec<Span> {
         [requester::name(session, &self.provenance), vec![Span::plain(verb)], self.deed().phrase()].concat()
@@ -83,6 +95,10 @@ pub trait View {
     }
 
     fn describe(&self, _page: &mut Page) {}
+
+    fn is_read(&self) -> bool {
+        false
+    }
 }
 
 impl<S: Subject> View for Request<S> {
@@ -110,11 +126,16 @@ impl<S: Subject> View for Admitted<S> {
         if rule.is_none() {
             page.warn("No rule matched, so the policy's default applies.");
         }
+        page.knows("Also allows", FactStyle::Plain, self.grace().map(|grace| grace.extent()));
         self.subject.describe(self.grant(), page);
         page.knows("Rule", FactStyle::Detail, rule.map(|place| place.to_string()));
         requester::add_details(page, &self.provenance);
         if let Some(caller) = self.subject.caller() {
             claims::add_caller(page, caller);
         }
+    }
+
+    fn is_read(&self) -> bool {
+        self.subject.is_read(self.grant())
     }
 }

@@ -1,26 +1,36 @@
 //! A lease that a request could have, and its true reach in words.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use lend_platform::LockState;
-use lend_policy::{LeaseTerms, RuleId};
+use lend_policy::{LeaseScope, LeaseTerms, RuleId};
 use lend_protocol::prompt::Span;
 use lend_protocol::text::Text;
 
 use super::page::{duration, host};
-use super::subject::Coverage;
+use super::subject::{Coverage, Target};
 use crate::provenance::Provenance;
+
+const GRACE: LeaseTerms =
+    LeaseTerms { duration: Duration::from_secs(60), uses: 1000, scope: LeaseScope::Exact, while_locked: false };
 
 pub struct Offer {
     provenance: Rc<Provenance>,
     rule: RuleId,
     pub terms: LeaseTerms,
     coverage: Coverage,
+    is_grace: bool,
 }
 
 impl Offer {
     pub(super) fn new(provenance: Rc<Provenance>, rule: RuleId, terms: LeaseTerms, coverage: Coverage) -> Self {
-        Self { provenance, rule, terms, coverage }
+        Self { provenance, rule, terms, coverage, is_grace: false }
+    }
+
+    /// A short lease that comes with an approval.
+    pub(super) fn grace(provenance: Rc<Provenance>, rule: RuleId, coverage: Coverage) -> Self {
+        Self { is_grace: true, ..Self::new(provenance, rule, GRACE, coverage) }
     }
 
     pub fn covers(&self, other: &Self) -> bool {
@@ -28,8 +38,18 @@ impl Offer {
             && self.provenance.origin_key() == other.provenance.origin_key()
     }
 
+    /// A lock ends a grace, but one is too short to need a screen that can be watched.
     pub fn can_stand(&self, lock: LockState) -> bool {
-        self.terms.while_locked || (lock.tracking && !lock.locked)
+        self.terms.while_locked || ((lock.tracking || self.is_grace) && !lock.locked)
+    }
+
+    pub fn is_for_service(&self, name: &str) -> bool {
+        matches!(&self.coverage.target, Target::Call { service, .. } if service == name)
+    }
+
+    /// What it covers, and for how long.
+    pub fn extent(&self) -> Text {
+        self.worded("", &format!(" for {}", duration(self.terms.duration))).0
     }
 
     pub fn summary(&self) -> Text {

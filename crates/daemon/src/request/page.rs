@@ -11,6 +11,8 @@ pub struct Page<'a> {
     pub description: Description,
     /// Leaves out the facts, whose size the requester chooses.
     pub is_abridged: bool,
+    /// Only a prompt shows a request's body.
+    pub is_prompt: bool,
     pub session: &'a str,
     /// How many of a key's signatures are used or reserved.
     pub signatures_taken: &'a dyn Fn(&Fingerprint) -> u32,

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use hyper::header::{HeaderName, HeaderValue};
+use lend_http::Host;
 use lend_policy::{LeaseScope, Permit, Policy, Verdict};
 use lend_protocol::deed::Deed;
 use lend_protocol::extension::Caller;
@@ -40,6 +42,16 @@ pub trait Subject: 'static {
     fn coverage(&self, _permit: &Permit<Self::Grant>, _scope: LeaseScope) -> Option<Coverage> {
         None
     }
+
+    /// The further requests that are part of the same deed, which one approval covers for a minute.
+    fn sequel(&self, _grant: &Self::Grant) -> Option<Coverage> {
+        None
+    }
+
+    /// Whether it may share a record with others like it.
+    fn is_read(&self, _grant: &Self::Grant) -> bool {
+        false
+    }
 }
 
 /// The key that a request would sign with, and its `max_signatures`.
@@ -63,4 +75,9 @@ pub enum Target {
     AnySignature { key: Fingerprint },
     Login { key: Fingerprint, flags: u32, user: Vec<u8>, destination: Fingerprint },
     Sshsig { key: Fingerprint, flags: u32, namespace: Vec<u8> },
+    Call { service: String, sent: Option<Shown> },
+    Fetch { host: Host, repository: String },
 }
+
+/// An HTTPS request's method and URL, shown headers and body.
+pub type Shown = (Text, Vec<(HeaderName, HeaderValue)>, Vec<u8>);

@@ -75,6 +75,7 @@ pub async fn run(
         ),
         arithmetic: Lane::new(1),
         programs: Default::default(),
+        services: Default::default(),
         launcher: Launcher::new(config.directory, config.environment, sockets.directory().to_owned(), arrivals.clone()),
         command_timeout: config.command_timeout,
     });

@@ -45,8 +45,10 @@ fn report(Finding { concern, message, fix, .. }: Finding) -> Check {
     match concern {
         Concern::MissingProgram | Concern::NotOnPath => Check::warn("programs", message, fix),
         Concern::UnreadableSecret => Check::error("secrets", message, fix),
-        Concern::Unredacted => Check::warn("secrets", message, fix),
+        Concern::Unredacted | Concern::PrintsCredential => Check::warn("secrets", message, fix),
         Concern::TwinRules => Check::error("rules", message, fix),
+        Concern::MissingRoots => Check::error("services", message, fix),
+        Concern::Shadowed => Check::warn("services", message, fix),
         Concern::OddPrefix | Concern::NeverAsks | Concern::Interpreter | Concern::Undercut => {
             Check::warn("rules", message, fix)
         }

@@ -10,6 +10,8 @@ use lend_protocol::text::Text;
 use serde_json::json;
 
 use self::tools::{TOOLS, Tool};
+use crate::presets::{Asking, Preset, Reference};
+use crate::words::json_list;
 
 const LEASE: &str = r#"{"duration": "10m", "uses": 50, "scope": "rule"}"#;
 
@@ -22,16 +24,22 @@ pub struct Starter {
     pub keys: Vec<(Fingerprint, Text)>,
     /// Each installed tool, and its path.
     tools: Vec<(&'static Tool, String)>,
+    services: Vec<(Preset, Reference)>,
 }
 
 impl Starter {
     /// Each key comes with its label.
-    pub fn new(keys: impl IntoIterator<Item = (Fingerprint, Text)>, lookup: &Lookup) -> Self {
+    pub fn new(
+        keys: impl IntoIterator<Item = (Fingerprint, Text)>,
+        services: Vec<(Preset, Reference)>,
+        lookup: &Lookup,
+    ) -> Self {
         let mut seen = HashSet::new();
         let installed = |tool: &'static Tool| Some((tool, lookup.find(tool.name)?.path.to_str()?.to_owned()));
         Self {
             keys: keys.into_iter().filter(|(fingerprint, _)| seen.insert(*fingerprint)).collect(),
             tools: TOOLS.iter().filter_map(installed).collect(),
+            services,
         }
     }
 
@@ -39,7 +47,14 @@ impl Starter {
         self.tools.iter().map(|(tool, _)| tool.name)
     }
 
+    pub fn services(&self) -> impl Iterator<Item = Preset> {
+        self.services.iter().map(|(preset, _)| *preset)
+    }
+
     pub fn text(&self) -> String {
+        let presets =
+            self.services.iter().map(|(preset, login)| format!("\n{}", preset.text(login, &Asking::default())));
+        let services = items(presets).replace('\n', "\n    ");
         let keys = items(self.keys.iter().map(|(fingerprint, label)| key_rule(*fingerprint, label)));
         let commands = items(self.tools.iter().map(|(tool, path)| tool_rules(tool, path)));
         let environment = if self.tools().any(|name| name == "gh") { GH_ENVIRONMENT } else { "" };
@@ -48,7 +63,7 @@ impl Starter {
 // Try a request with `lend explain -- COMMAND`. After a change, run `lend reload`.
 {{
   "default": "deny",
-  // For commands: "auto" is Touch ID or your password on a Mac, and a plain prompt on Linux.
+  // For commands and services: "auto" is Touch ID or your password on a Mac, and a plain prompt on Linux.
   "default_approval": "auto",
 
   "ssh": {{
@@ -60,6 +75,11 @@ impl Starter {
 
   // What `lend approve` may ask about. A coding agent's hook denies everything until its topic is here.
   // "approvals": {{"topics": [{{"name": "claude-code"}}]}},
+
+  // Under `lend use`, the remote's own tools reach these with your login, and never hold it.
+  // Any matching "deny" refuses, and otherwise the first match decides. Add one with `lend allow --service NAME`.
+  "services": [{services}
+  ],
 {environment}
   // A request must start with a rule's "args_prefix", and use only its "flags".
   "commands": [{commands}
@@ -104,5 +124,5 @@ fn items(items: impl Iterator<Item = String>) -> String {
 }
 
 fn word_list(words: &str) -> String {
-    format!("[{}]", words.split_whitespace().map(|word| json!(word).to_string()).collect::<Vec<_>>().join(", "))
+    json_list(words.split_whitespace())
 }

@@ -1,11 +1,16 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
-use lend_policy::{Approval, Policy, RulePlace};
+use lend_policy::{Approval, Policy, PolicyError};
 use lend_protocol::terms::Requirement;
 
 use super::Laptop;
-use crate::edit::{NewRule, add_rule, create_policy};
+use crate::edit::{self, NewRule, PolicyFile, create_policy};
+
+fn add_rule(path: &Path, profile: Option<&str>, home: &Path, rule: &NewRule) -> Result<Policy, PolicyError> {
+    edit::add_rule(PolicyFile { path, profile, home }, rule).map(|edited| edited.after)
+}
 
 fn rule(laptop: &Laptop, prefix: &str) -> NewRule {
     NewRule {
@@ -17,8 +22,7 @@ fn rule(laptop: &Laptop, prefix: &str) -> NewRule {
 }
 
 #[track_caller]
-fn assert_added(laptop: &Laptop, policy: &Policy, place: RulePlace, prefix: &str) {
-    assert_eq!(place, RulePlace::Command(policy.commands.rules.len() - 1));
+fn assert_added(laptop: &Laptop, policy: &Policy, prefix: &str) {
     let added = policy.commands.rules.last().unwrap();
     assert_eq!((&added.executable, &added.prefix), (&laptop.home.join("bin/gh"), &vec![prefix.to_owned()]));
     assert_eq!(added.access.approval, Approval::Require(Requirement::Auto));
@@ -36,8 +40,8 @@ fn adding_a_rule_only_inserts_text_whatever_the_layout() {
         "\u{feff}{\r\n  \"commands\": [\r\n    {\"executable\": \"/a\"}, // why\r\n  ],\r\n}\r\n",
     ] {
         let path = laptop.file("p.json", before, 0o600);
-        let (place, policy) = add_rule(&path, None, &laptop.home, &rule(&laptop, "a\"\\\n\u{1b}é")).unwrap();
-        assert_added(&laptop, &policy, place, "a\"\\\n\u{1b}é");
+        let policy = add_rule(&path, None, &laptop.home, &rule(&laptop, "a\"\\\n\u{1b}é")).unwrap();
+        assert_added(&laptop, &policy, "a\"\\\n\u{1b}é");
         let after = fs::read_to_string(&path).unwrap();
         let mut remaining = after.chars();
         assert!(before.chars().filter(|kept| *kept != ' ').all(|kept| remaining.any(|found| found == kept)), "{after}");
@@ -51,9 +55,9 @@ fn the_encoding_the_mode_and_a_link_are_kept() {
     let utf16: Vec<u8> =
         "\u{feff}{\"profiles\": {\"w\": {\"commands\": null}}}".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let (target, link) = (laptop.file("dotfiles/p.json", &utf16, 0o640), laptop.link("p.json", "dotfiles/p.json"));
-    let (place, policy) = add_rule(&link, Some("w"), &laptop.home, &rule(&laptop, "pr")).unwrap();
-    assert_eq!(place, RulePlace::Command(0));
-    assert_added(&laptop, &policy, place, "pr");
+    let policy = add_rule(&link, Some("w"), &laptop.home, &rule(&laptop, "pr")).unwrap();
+    assert_eq!(policy.commands.rules.len(), 1);
+    assert_added(&laptop, &policy, "pr");
     assert_eq!(link.read_link().unwrap(), target);
     assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     let after = fs::read(&target).unwrap();

@@ -14,7 +14,7 @@ pub(super) struct Defaults {
     /// For a request that no rule matches.
     pub access: Access,
     /// For a rule that names no approval.
-    approval: Approval,
+    pub approval: Approval,
 }
 
 impl Defaults {

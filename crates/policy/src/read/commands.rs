@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::access::{Defaults, distinct_rules};
 use super::node::{Fields, Node, Read};
+use super::secrets::secret;
 use crate::rules::{CommandRule, Commands, SecretReader};
 use crate::shape::{COMMAND, ENVIRONMENT};
 use crate::{Environment, Secret};
@@ -21,7 +22,7 @@ pub(super) fn commands(policy: &Fields, home: &Path) -> Read<Commands> {
             executable: rule.required("executable")?.path(home)?,
             prefix: rule.or_default("args_prefix", |node| node.list(Node::text))?,
             access: defaults.rule_access(&rule)?,
-            secrets: rule.or_default("secrets", |node| secrets(node, reader.as_ref()))?,
+            secrets: rule.or_default("secrets", |node| secrets(node, reader.as_ref(), home))?,
             flags: rule.optional("flags", |node| node.list(flag))?,
             takes_stdin: !rule.or_default("stdin", |node| node.either([("stream", false), ("deny", true)]))?,
             environment: rule.optional("environment", self::environment)?.unwrap_or_else(|| Arc::clone(&environment)),
@@ -37,7 +38,15 @@ pub(super) fn commands(policy: &Fields, home: &Path) -> Read<Commands> {
         by_path.entry(rule.executable.clone()).or_default().push(index);
     }
     let require_reason = policy.or_default("require_reason", Node::boolean)?;
-    Ok(Commands { default: defaults.access, environment, require_reason, reader, rules, by_path })
+    Ok(Commands {
+        rule_approval: defaults.approval,
+        default: defaults.access,
+        environment,
+        require_reason,
+        reader,
+        rules,
+        by_path,
+    })
 }
 
 fn reader(policy: &Fields, home: &Path) -> Read<Option<SecretReader>> {
@@ -58,15 +67,8 @@ fn flag(node: &Node) -> Read<String> {
     })
 }
 
-fn secrets(node: &Node, reader: Option<&SecretReader>) -> Read<BTreeMap<String, String>> {
-    let secrets = variables(node, |node| {
-        let reference = node.text()?;
-        if reference.trim().is_empty() {
-            return Err(node.mistake("the reference is blank. Write one such as op://Vault/Item/field"));
-        }
-        Secret::locate(&reference, reader).map_err(|why| node.mistake(why))?;
-        Ok(reference)
-    })?;
+fn secrets(node: &Node, reader: Option<&SecretReader>, home: &Path) -> Read<BTreeMap<String, Secret>> {
+    let secrets = variables(node, |node| secret(node, reader, home))?;
     if secrets.len() > MAX_SECRETS {
         return Err(node.mistake(format!("{} secrets, and a rule takes {MAX_SECRETS} at most", secrets.len())));
     }
@@ -85,7 +87,7 @@ fn environment(node: &Node) -> Read<Arc<Environment>> {
     }))
 }
 
-fn variables(node: &Node, read: impl Fn(&Node) -> Read<String>) -> Read<BTreeMap<String, String>> {
+fn variables<T>(node: &Node, read: impl Fn(&Node) -> Read<T>) -> Read<BTreeMap<String, T>> {
     let entries = node.entries()?.into_iter().map(|entry| match entry.name {
         "SSH_AUTH_SOCK" => Err(entry.node.mistake("Lend sets this variable to its own socket. Remove it")),
         name if is_variable_name(name) => Ok((name.to_owned(), read(&entry.node)?)),
@@ -94,7 +96,7 @@ fn variables(node: &Node, read: impl Fn(&Node) -> Read<String>) -> Read<BTreeMap
     entries.collect()
 }
 
-fn is_variable_name(name: &str) -> bool {
+pub(super) fn is_variable_name(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_ascii_digit())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

@@ -3,6 +3,9 @@
 mod access;
 mod commands;
 mod node;
+mod secrets;
+mod service_rules;
+mod services;
 mod ssh;
 mod syntax;
 
@@ -49,9 +52,11 @@ pub fn policy(text: &str, profile: Option<&str>, home: &Path) -> Result<Policy, 
 fn whole(policy: &Fields, home: &Path) -> Read<Policy> {
     policy.optional("$schema", Node::text)?;
     let (ssh, history) = (policy.section("ssh", &SSH)?, policy.section("history", &HISTORY)?);
+    let commands = commands::commands(policy, home)?;
     Ok(Policy {
         file: None,
-        commands: commands::commands(policy, home)?,
+        services: services::services(policy, commands.reader.as_ref(), home)?,
+        commands,
         keys: ssh::keys(&ssh)?,
         management: ssh::management(&ssh.section("management", &MANAGEMENT)?)?,
         topics: topics(&policy.section("approvals", &APPROVALS)?)?,

@@ -60,6 +60,10 @@ impl<'a> Node<'a> {
         self.mistake(format!("expected {wanted}, not {found}"))
     }
 
+    pub fn is_object(&self) -> bool {
+        self.value.as_object().is_some()
+    }
+
     pub fn boolean(&self) -> Read<bool> {
         self.value.as_boolean_lit().map(|literal| literal.value).ok_or_else(|| self.expected("true or false"))
     }
@@ -121,6 +125,10 @@ impl<'a> Node<'a> {
             return Err(self.mistake("an empty list could mean none or any. List what is admitted, or remove the key"));
         }
         Ok(items)
+    }
+
+    pub fn one_or_more<T>(&self, mut read: impl FnMut(&Self) -> Read<T>) -> Read<Vec<T>> {
+        if self.value.as_array().is_some() { self.narrowing(read) } else { Ok(vec![read(self)?]) }
     }
 
     pub fn entries(&self) -> Read<Vec<Entry<'a>>> {

@@ -24,6 +24,10 @@ impl Approval {
         }
     }
 
+    pub fn asks(self) -> bool {
+        self != Self::Require(Requirement::None)
+    }
+
     /// More for an approval that is harder to get on this system.
     pub fn strictness(self) -> u8 {
         match self.requirement().map(Requirement::effective) {
@@ -77,7 +81,7 @@ impl Access {
     }
 
     pub fn asks(&self) -> bool {
-        self.approval != Approval::Require(Requirement::None)
+        self.approval.asks()
     }
 
     /// `rule` is `None` for a default, and `noun` names what was asked for.

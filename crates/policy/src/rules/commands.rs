@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lend_protocol::extension::CommandListing;
 use lend_protocol::refusal::RefusalCode;
 
-use super::{Access, Environment, Secret, SecretReader};
+use super::{Access, Approval, Environment, Secret, SecretReader};
 use crate::program::{file_name, is_interpreter, steps_back};
 use crate::{Found, Lookup, Permit, Program, Rejection, RulePlace, Verdict};
 
@@ -37,8 +37,7 @@ pub struct CommandRule {
     pub executable: PathBuf,
     pub prefix: Vec<String>,
     pub access: Access,
-    /// Variable name to reference.
-    pub secrets: BTreeMap<String, String>,
+    pub secrets: BTreeMap<String, Secret>,
     pub flags: Option<Vec<String>>,
     pub takes_stdin: bool,
     pub environment: Arc<Environment>,
@@ -93,6 +92,8 @@ impl CommandRule {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Commands {
     pub default: Access,
+    /// For a command's or a service's rule that names none.
+    pub rule_approval: Approval,
     pub environment: Arc<Environment>,
     pub require_reason: bool,
     pub reader: Option<SecretReader>,
@@ -151,13 +152,9 @@ impl Commands {
         if apart != arguments {
             return self.judge_program(found, &apart);
         }
-        let secrets = rule.secrets.iter().map(|(name, reference)| {
-            let secret = Secret::locate(reference, self.reader.as_ref());
-            Ok((name.clone(), secret.map_err(|cause| Rejection::new(RefusalCode::Credentials, Some(place), cause))?))
-        });
         let grant = CommandGrant {
             prefix: rule.prefix.clone(),
-            secrets: secrets.collect::<Result<_, Rejection>>()?,
+            secrets: rule.secrets.clone(),
             takes_stdin: rule.takes_stdin,
             redact: rule.redact,
             description: rule.description.clone(),

@@ -3,16 +3,21 @@
 use std::path::PathBuf;
 
 /// Where a credential is kept. Never its value.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Secret {
     pub reference: String,
     pub source: SecretSource,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum SecretSource {
     /// `args` is whole, with the reference last.
     Reader {
+        program: PathBuf,
+        args: Vec<String>,
+    },
+    /// The value is its output, less one final newline.
+    Run {
         program: PathBuf,
         args: Vec<String>,
     },

@@ -5,6 +5,7 @@ mod files;
 mod keys;
 mod mistakes;
 mod properties;
+mod services;
 mod views;
 
 use std::ffi::OsString;

@@ -64,7 +64,22 @@ fn the_suggested_rule_is_never_a_bare_program_that_had_arguments() {
         ("sh -c id", "sh -c id"),
         ("pbpaste", "pbpaste"),
     ] {
-        assert_eq!(crate::allow_command(&words(command)), format!("lend allow -- {rule}"));
+        assert_eq!(crate::allow_command(&words(command)), Ok(format!("lend allow -- {rule}")));
+    }
+}
+
+#[test]
+fn no_rule_is_suggested_that_would_admit_printing_a_credential() {
+    for (command, printing, remedy) in [
+        ("gh auth token", "gh auth token", "--service github"),
+        ("/opt/bin/GH auth git-credential get", "gh auth git-credential", "--service github"),
+        ("gh auth status", "gh auth status --show-token", "--service github"),
+        ("gh", "gh auth token", "--service github"),
+        ("aws --profile work configure get aws_secret_access_key", "aws configure get", "--service aws"),
+        ("docker-credential-desktop get", "docker-credential-desktop get", "--url URL"),
+    ] {
+        let advice = crate::allow_command(&words(command)).unwrap_err().against_a_rule();
+        assert!(advice.contains(&format!("`{printing}`")) && advice.contains(remedy), "{advice}");
     }
 }
 
@@ -107,14 +122,20 @@ fn misfits(schema: &Value, place: &str) -> Vec<(Value, String)> {
     }
     let required = json!({
         "executable": "/x", "fingerprint": fingerprint("k").to_string(), "operation": "add-key", "name": "t",
-        "duration": "1m", "uses": 1,
+        "duration": "1m", "uses": 1, "hosts": ["s3.amazonaws.com"], "credential": {"bearer": "keychain:a/b"},
+        "user": "u", "password": "keychain:a/b", "value": "keychain:a/b", "keys": "keychain:a/b",
     });
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         for (value, at) in misfits(property, format!("{place}.{name}").trim_start_matches('.')) {
             let keys = schema["required"].as_array().unwrap().iter().map(|key| key.as_str().unwrap());
             let mut object: Value = keys.map(|key| (key, required[key].clone())).collect();
-            if name == "namespaces" {
-                object["purposes"] = json!(["sshsig"]);
+            match name.as_str() {
+                "namespaces" => object["purposes"] = json!(["sshsig"]),
+                "refs" | "delete" => object["git"] = json!("push"),
+                "fields" => object["graphql"] = json!("query"),
+                "service" => object["region"] = json!("auto"),
+                "rules" if at.contains("actions") => object["credential"] = json!({"aws": {"keys": "keychain:a/b"}}),
+                _ => {}
             }
             object[name] = value;
             found.push((object, at));

@@ -24,6 +24,8 @@ pub enum ClientError {
     NotLend,
     #[error("the agent doesn't list its rules: it is a plain SSH agent, or an earlier Lend.")]
     NoRules,
+    #[error("the laptop's Lend is too old to lend services. Update it there.")]
+    NoServices,
     #[error("the agent refused to list its keys. It may be paused, or the laptop's own agent may be down.")]
     NoKeyList,
     #[error("invalid request: {}.", Text::new(&.0.0))]

@@ -3,6 +3,7 @@
 mod connection;
 mod error;
 mod requests;
+mod service;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 pub use error::ClientError;
 pub use requests::{ListedKey, approve, exec, list_keys, list_rules, query_extensions};
+pub use service::{BodyData, ServiceConnection, ServiceEvent, ServiceReceiver, ServiceSender};
 pub use stream::{CancelOnDrop, RunningCommand};
 
 /// A sleeping laptop leaves a socket that accepts and never answers.

@@ -13,7 +13,7 @@ use crate::ssh::{Identity, PublicKey, parse_identities};
 use crate::text::Text;
 use crate::wire::{Malformed, Reader};
 
-const WRONG_REPLY: Malformed = Malformed("it isn't a reply to this request");
+pub(super) const WRONG_REPLY: Malformed = Malformed("it isn't a reply to this request");
 
 #[derive(Debug, Clone)]
 pub struct ListedKey {
@@ -74,11 +74,11 @@ pub async fn exec(socket: &Path, request: &ExecRequest, timeout: Duration) -> Re
     RunningCommand::new(stream).map_err(|_| ClientError::Lost)
 }
 
-fn to_json(request: &impl Serialize) -> Vec<u8> {
+pub(super) fn to_json(request: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(request).expect("a request holds only strings and numbers")
 }
 
-fn contents_of<'a>(reply: &'a [u8], name: &str) -> Result<&'a [u8], Malformed> {
+pub(super) fn contents_of<'a>(reply: &'a [u8], name: &str) -> Result<&'a [u8], Malformed> {
     let mut reader = Reader::new(reply);
     let is_response = reader.byte()? == EXTENSION_RESPONSE && reader.string()? == name.as_bytes();
     if is_response { Ok(reader.rest()) } else { Err(WRONG_REPLY) }

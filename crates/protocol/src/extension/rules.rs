@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct RuleListing {
     pub commands: Vec<CommandListing>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<ServiceListing>,
     pub topics: Vec<TopicListing>,
     /// Whether a command with no rule may be asked for.
     pub other_commands: bool,
@@ -21,6 +23,23 @@ pub struct CommandListing {
     pub flags: Option<Vec<String>>,
     pub description: Option<String>,
     /// Whether the person is asked.
+    pub asks: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ServiceListing {
+    pub name: String,
+    pub hosts: Vec<String>,
+    pub rules: Vec<ServiceRuleListing>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ServiceRuleListing {
+    /// In words, such as `git push /acme/api`.
+    pub requests: String,
+    pub limits: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     pub asks: bool,
 }
 

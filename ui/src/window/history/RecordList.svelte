@@ -76,6 +76,7 @@
             {#if row.tainted}<Badge {...TAINTED} />{/if}
             {#if row.count}<span class="aside soft">× {row.count.toLocaleString()}</span>{/if}
             {#if row.exit_code}<span class="aside soft">exit {row.exit_code}</span>{/if}
+            {#if row.error_status}<span class="aside soft">HTTP {row.error_status}</span>{/if}
           </span>
           <span class="cell across"><Badge {...OUTCOMES[row.outcome]} /></span>
         </button>

@@ -27,12 +27,12 @@
 </script>
 
 <section>
-  <h2 class="group-title">Explain a command</h2>
+  <h2 class="group-title">Explain a command or a URL</h2>
   <div class="card rows">
     <form class="row" {onsubmit} oninput={() => (asked = null)}>
       <input
         class="field command"
-        aria-label="Command"
+        aria-label="Command or URL"
         placeholder="gh pr view 123"
         spellcheck="false"
         autocorrect="off"
@@ -61,7 +61,8 @@
     {/if}
   </div>
   <p class="note small soft">
-    Answers from the file as it is saved, as <code>lend explain</code> does. Nothing is run.
+    Answers from the file as it is saved, as <code>lend explain</code> does. Nothing is run or sent. Put a method
+    before a URL, or a branch after it to ask about a push.
   </p>
 </section>
 

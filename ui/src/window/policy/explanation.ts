@@ -22,6 +22,7 @@ export function explanationFacts(explanation: Explanation): Fact[] {
   return [
     ...fact("Why", "plain", explanation.error),
     ...fact("Hint", "plain", explanation.hint),
+    ...fact("Service", "code", explanation.service),
     ...(rule ? fact("Rule", "code", rule) : fact("Rule", "plain", "None matched")),
     ...fact("Your note", "plain", explanation.description),
     ...fact("Program", "code", explanation.executable),

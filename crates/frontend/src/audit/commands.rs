@@ -1,44 +1,14 @@
-//! What in a valid policy won't work on this machine, or admits more than it seems to.
+//! What won't work in the command rules, or admits more than it seems to.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use lend_policy::{
-    CommandRule, Commands, Lookup, Policy, Program, RulePlace, Secret, SecretSource, describe, file_name,
-    is_interpreter,
-};
+use lend_policy::{CommandRule, Commands, Exposure, Lookup, Program, RulePlace, describe, file_name, is_interpreter};
 use lend_protocol::text::Text;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Concern {
-    MissingProgram,
-    NotOnPath,
-    TwinRules,
-    OddPrefix,
-    UnreadableSecret,
-    NeverAsks,
-    Interpreter,
-    Unredacted,
-    Undercut,
-}
+use super::finding::{Concern, Finding, finding};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Finding {
-    pub concern: Concern,
-    /// The rule or key that it is about.
-    pub place: String,
-    /// A sentence that starts with the place.
-    pub message: String,
-    pub fix: String,
-}
-
-fn finding(concern: Concern, place: impl ToString, says: impl AsRef<str>, fix: &str) -> Finding {
-    let place = place.to_string();
-    Finding { concern, message: format!("{place} {}.", says.as_ref()), place, fix: fix.to_owned() }
-}
-
-pub fn audit(policy: &Policy, lookup: &Lookup) -> Vec<Finding> {
-    let commands = &policy.commands;
+pub(super) fn check(commands: &Commands, lookup: &Lookup) -> Vec<Finding> {
     let mut findings = Vec::new();
     // Rules compete when they are for one file under one name, whatever their paths.
     let mut rivals = BTreeMap::<(PathBuf, String), Vec<usize>>::new();
@@ -47,14 +17,10 @@ pub fn audit(policy: &Policy, lookup: &Lookup) -> Vec<Finding> {
         findings.extend(check_program(commands, path, program.as_ref(), indexes, lookup));
         let file = program.map_or(path.clone(), |program| program.canonical);
         findings.extend(indexes.iter().flat_map(|&index| check_rule(commands, index, &file)));
+        findings.extend(indexes.iter().filter_map(|&index| check_exposure(commands, index, lookup)));
         rivals.entry((file, file_name(path))).or_default().extend(indexes);
     }
     findings.extend(rivals.values().flat_map(|indexes| check_rivals(commands, indexes)));
-    findings.extend(check_reader(commands));
-    findings.extend(policy.accesses().filter(|(_, access)| !access.asks()).map(|(place, _)| {
-        let fix = "Keep the approval none only for what any remote may do at any time. A lease asks once.";
-        finding(Concern::NeverAsks, place, "admits requests without asking you", fix)
-    }));
     findings
 }
 
@@ -101,12 +67,6 @@ fn check_rule(commands: &Commands, index: usize, file: &Path) -> Vec<Finding> {
         let says = "has secrets that aren't masked if the program prints them";
         findings.push(finding(Concern::Unredacted, place, says, "Add \"redact\": true to the rule."));
     }
-    if !cfg!(target_os = "macos")
-        && sources(commands, rule).any(|source| matches!(source, SecretSource::Keychain { .. }))
-    {
-        let says = "reads the Keychain, which only macOS has";
-        findings.push(finding(Concern::UnreadableSecret, place, says, "Use a \"secret_reader\" on this system."));
-    }
     findings
 }
 
@@ -117,20 +77,17 @@ fn looks_mistyped(position: usize, word: &str) -> bool {
     is_joined_subcommand || has_stray_character || word == "*"
 }
 
-fn sources(commands: &Commands, rule: &CommandRule) -> impl Iterator<Item = SecretSource> {
-    let secrets =
-        rule.secrets.values().filter_map(|reference| Secret::locate(reference, commands.reader.as_ref()).ok());
-    secrets.map(|secret| secret.source)
-}
-
-fn check_reader(commands: &Commands) -> Option<Finding> {
-    let program = &commands.reader.as_ref().filter(|reader| Program::at(&reader.program).is_none())?.program;
-    let mut sources =
-        commands.rules.iter().filter(|rule| rule.access.admits()).flat_map(|rule| sources(commands, rule));
-    let is_needed = sources.any(|source| matches!(source, SecretSource::Reader { .. }));
-    let concern = if is_needed { Concern::UnreadableSecret } else { Concern::MissingProgram };
-    let says = format!("is {}, which is missing or can't be run", Text::path(program));
-    Some(finding(concern, "secret_reader", says, "Install the program, or correct \"secret_reader\"."))
+/// The policy itself is asked, so a denial or a list of flags that shuts the command out counts.
+fn check_exposure(commands: &Commands, index: usize, lookup: &Lookup) -> Option<Finding> {
+    let (place, rule) = (RulePlace::Command(index), &commands.rules[index]);
+    let program = rule.executable.to_string_lossy().into_owned();
+    let exposure = Exposure::under(&rule.executable, &rule.prefix, |arguments| {
+        let args = [std::slice::from_ref(&program), arguments].concat();
+        let verdict = commands.judge(&args, "any", commands.find(&program, lookup).as_ref());
+        verdict.is_ok_and(|permit| permit.terms.rule == Some(place))
+    })?;
+    let says = format!("admits `{}`, which prints a credential for the remote to keep", exposure.command);
+    Some(finding(Concern::PrintsCredential, place, says, &exposure.remedy()))
 }
 
 fn check_rivals(commands: &Commands, indexes: &[usize]) -> Vec<Finding> {

@@ -1,0 +1,115 @@
+//! The proxy on loopback. It opens the connections to lent hosts, and tunnels the rest untouched.
+
+use std::convert::Infallible;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use hyper::body::Incoming;
+use hyper::header::{HeaderValue, PROXY_AUTHENTICATE, PROXY_AUTHORIZATION};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::upgrade::OnUpgrade;
+use hyper::{Method, Request, Response, StatusCode, Uri};
+use hyper_util::rt::TokioIo;
+use lend_http::Host;
+use lend_net::{Body, Route};
+use lend_protocol::extension::MAX_HEAD_BYTES;
+use subtle::ConstantTimeEq;
+use tokio::io::copy_bidirectional_with_sizes;
+use tokio::net::{TcpListener, TcpStream};
+
+use super::authority::Authority;
+use super::forward::Forwarder;
+use super::replies;
+
+const BUFFER_BYTES: usize = 2 * MAX_HEAD_BYTES;
+/// An accept fails when descriptors run out, and would fail again at once.
+const AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(50);
+
+pub struct Proxy {
+    authorization: String,
+    authority: Authority,
+    forwarder: Forwarder,
+    route: Route,
+}
+
+impl Proxy {
+    /// Returns its URL, password included.
+    pub async fn start(authority: Authority, forwarder: Forwarder, route: Route) -> anyhow::Result<String> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let mut password = [0; 24];
+        getrandom::fill(&mut password)?;
+        let login = format!("lend:{}", BASE64_URL_SAFE_NO_PAD.encode(password));
+        let url = format!("http://{login}@{}", listener.local_addr()?);
+        let authorization = format!("Basic {}", BASE64_STANDARD.encode(login));
+        let proxy = Arc::new(Self { authorization, authority, forwarder, route });
+        tokio::spawn(async move {
+            loop {
+                match listener.accept().await {
+                    Ok((stream, _)) => _ = tokio::spawn(proxy.clone().serve(stream)),
+                    Err(_) => tokio::time::sleep(AFTER_FAILED_ACCEPT).await,
+                }
+            }
+        });
+        Ok(url)
+    }
+
+    async fn serve(self: Arc<Self>, stream: TcpStream) {
+        let _ = stream.set_nodelay(true);
+        let service = service_fn(|request| async { Ok::<_, Infallible>(self.connect(request).await) });
+        let _ = server().serve_connection(TokioIo::new(stream), service).with_upgrades().await;
+    }
+
+    async fn connect(self: &Arc<Self>, mut request: Request<Incoming>) -> Response<Body> {
+        let given = request.headers().get(PROXY_AUTHORIZATION).map_or(&[][..], HeaderValue::as_bytes);
+        if !bool::from(given.ct_eq(self.authorization.as_bytes())) {
+            let message = "This proxy needs the password that is in its program's HTTPS_PROXY.";
+            let mut reply = replies::plain(StatusCode::PROXY_AUTHENTICATION_REQUIRED, message);
+            reply.headers_mut().insert(PROXY_AUTHENTICATE, HeaderValue::from_static("Basic realm=\"lend\""));
+            return reply;
+        }
+        let Some(target) = request.uri().authority().cloned().filter(|_| request.method() == Method::CONNECT) else {
+            return replies::plain(StatusCode::NOT_IMPLEMENTED, "This proxy carries only HTTPS, by CONNECT.");
+        };
+        let (laptop, host) = (&self.forwarder.laptop, target.as_str().parse::<Host>().ok());
+        let mut routes = laptop.routes();
+        // A tunnel can't be opened later, so a reload that lends its host has to be heard of now.
+        if host.as_ref().is_some_and(|host| !routes.lends(host)) {
+            routes = laptop.routes_within(Duration::ZERO).await;
+        }
+        let client = hyper::upgrade::on(&mut request);
+        match host.filter(|host| routes.lends(host)) {
+            Some(host) => _ = tokio::spawn(self.clone().open(client, host)),
+            None => {
+                if let Err(error) = self.tunnel(client, target.as_str()).await {
+                    let message = format!("{target} can't be reached from here: {}.", lend_net::cause(&*error));
+                    return replies::plain(StatusCode::BAD_GATEWAY, &message);
+                }
+            }
+        }
+        Response::default()
+    }
+
+    async fn tunnel(&self, client: OnUpgrade, target: &str) -> Result<(), lend_net::Error> {
+        let mut server = self.route.dial(Uri::try_from(format!("https://{target}"))?).await?.into_inner();
+        tokio::spawn(async move {
+            let mut client = TokioIo::new(client.await.ok()?);
+            copy_bidirectional_with_sizes(&mut client, &mut server, BUFFER_BYTES, BUFFER_BYTES).await.ok()
+        });
+        Ok(())
+    }
+
+    async fn open(self: Arc<Self>, client: OnUpgrade, host: Host) -> anyhow::Result<()> {
+        let stream = self.authority.acceptor_for(host.name())?.accept(TokioIo::new(client.await?)).await?;
+        let service = service_fn(|request| async { Ok::<_, Infallible>(self.forwarder.answer(&host, request).await) });
+        Ok(server().serve_connection(TokioIo::new(stream), service).await?)
+    }
+}
+
+fn server() -> http1::Builder {
+    let mut server = http1::Builder::new();
+    server.max_buf_size(BUFFER_BYTES).auto_date_header(false);
+    server
+}

@@ -1,0 +1,21 @@
+//! What in a valid policy won't work on this machine, or admits more than it seems to.
+
+mod commands;
+mod finding;
+mod secrets;
+mod services;
+
+use lend_policy::{Lookup, Policy};
+
+use self::finding::finding;
+pub use self::finding::{Concern, Finding};
+
+pub fn audit(policy: &Policy, lookup: &Lookup) -> Vec<Finding> {
+    let mut findings =
+        [commands::check(&policy.commands, lookup), services::check(policy), secrets::check(policy)].concat();
+    findings.extend(policy.accesses().filter(|(_, access)| !access.asks()).map(|(place, _)| {
+        let fix = "Keep the approval none only for what any remote may do at any time. A lease asks once.";
+        finding(Concern::NeverAsks, place, "admits requests without asking you", fix)
+    }));
+    findings
+}

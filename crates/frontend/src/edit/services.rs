@@ -1,0 +1,178 @@
+//! Adds a preset, or a rule for a URL.
+
+use lend_http::{HostPattern, Pattern};
+use lend_policy::{Approval, Lookup, Policy, PolicyError};
+use lend_protocol::terms::Requirement;
+use serde_json::json;
+
+use super::document::Document;
+use super::file::{Edited, PolicyFile};
+use crate::presets::{Asking, Preset, Reference, Scope};
+use crate::words::json_list;
+
+const MAX_NAME_BYTES: usize = 60;
+
+#[derive(Debug, Clone)]
+pub struct NewUrl {
+    pub host: HostPattern,
+    pub path: Pattern,
+    /// Empty for any.
+    pub methods: Vec<String>,
+    /// `fetch` or `push`.
+    pub git: Option<String>,
+    pub refs: Vec<String>,
+    /// For a host that has no service yet.
+    pub credential: Option<NewCredential>,
+}
+
+#[derive(Debug, Clone)]
+pub struct NewCredential {
+    pub secret: Reference,
+    pub scheme: Scheme,
+    pub variables: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Scheme {
+    Bearer,
+    Basic { user: String },
+    Header { name: String },
+}
+
+/// With no `secret`, the scopes go into the npm service that is already there.
+pub fn add_preset(
+    file: PolicyFile,
+    lookup: &Lookup,
+    (preset, secret): (Preset, Option<&Reference>),
+    scopes: &[Scope],
+    asking: &Asking,
+) -> Result<Edited, PolicyError> {
+    file.edit(|before, document| {
+        // A preset asks, whatever the policy's commands do.
+        let fallback = (!before.commands.rule_approval.asks()).then_some(Approval::Require(Requirement::Auto));
+        let asking = Asking { approval: asking.approval.or(fallback), ..asking.clone() };
+        let index = match (secret, preset.place_in(before)) {
+            (Some(secret), None) => {
+                add_service(before, document, lookup, secret, &preset.text(secret, &asking))?;
+                before.services.len()
+            }
+            (None, Some(index)) if !scopes.is_empty() => index,
+            (_, Some(index)) => return Err(format!("services[{index}] already lends {preset}, so edit that one")),
+            (None, None) => return Err(format!("the {preset} service needs a credential")),
+        };
+        if scopes.is_empty() { Ok(()) } else { add_service_rule(document, index, &Scope::rule(scopes, &asking)) }
+    })
+}
+
+pub fn add_url(file: PolicyFile, lookup: &Lookup, url: &NewUrl, asking: &Asking) -> Result<Edited, PolicyError> {
+    file.edit(|before, document| {
+        let (host, rule) = (&url.host, rule_text(url, asking));
+        let named = before.services.iter().position(|lent| lent.service.hosts.contains(host));
+        let hosts = before.services.iter().map(|lent| lent.service.hosts.as_slice());
+        match (&url.credential, named, HostPattern::owner(&host.base, hosts).filter(|_| !host.is_wildcard)) {
+            (None, Some(index), _) | (None, _, Some(index)) => add_service_rule(document, index, &rule),
+            (None, ..) => Err(format!("no service has {host}, so name its credential with --secret REF")),
+            (Some(new), Some(index), _) if new.is_that_of(before, index) => add_service_rule(document, index, &rule),
+            (Some(_), Some(index), _) => Err(format!(
+                "services[{index}] already has a credential for {host}. Leave out --secret to add a rule to it"
+            )),
+            (Some(new), None, _) => {
+                add_service(before, document, lookup, &new.secret, &service_text(before, host, new, &rule))
+            }
+        }
+    })
+}
+
+impl NewCredential {
+    /// So that a line can be typed again with only its URL changed.
+    fn is_that_of(&self, policy: &Policy, index: usize) -> bool {
+        use lend_policy::{Credential, SecretSource};
+        let service = &policy.services[index].service;
+        let has_scheme = match (&self.scheme, &service.credential) {
+            (Scheme::Bearer, Credential::Bearer(_)) => true,
+            (Scheme::Basic { user }, Credential::Basic { user: own, .. }) => user == own,
+            (Scheme::Header { name }, Credential::Header { name: own, .. }) => own == name.as_str(),
+            _ => false,
+        };
+        let secret = service.credential.secret();
+        let has_secret = match (&self.secret, &secret.source) {
+            (Reference::Run(words), SecretSource::Run { program, args }) => {
+                words.split_first().is_some_and(|(first, rest)| program.as_os_str() == first.as_str() && rest == args)
+            }
+            (Reference::Run(_), _) => false,
+            (Reference::Named(name), _) => *name == secret.reference,
+        };
+        has_scheme && has_secret && self.variables.iter().all(|name| service.variables.contains(name))
+    }
+}
+
+fn add_service(
+    before: &Policy,
+    document: &mut Document,
+    lookup: &Lookup,
+    secret: &Reference,
+    text: &str,
+) -> Result<(), String> {
+    let needs_reader = secret.is_in_1password() && before.commands.reader.is_none();
+    if let Some(op) = lookup.find("op").filter(|_| needs_reader) {
+        document.change(|policy| {
+            let path = op.path.to_str()?.into();
+            match policy.get("secret_reader") {
+                Some(null) => null.set_value(path),
+                None => drop(policy.append("secret_reader", path)),
+            }
+            Some(())
+        })?;
+    }
+    document.append(|policy| Some(policy.array_value_or_set("services")), text)
+}
+
+fn add_service_rule(document: &mut Document, index: usize, text: &str) -> Result<(), String> {
+    document.append(
+        |policy| Some(policy.array_value("services")?.elements().get(index)?.as_object()?.array_value_or_set("rules")),
+        text,
+    )
+}
+
+fn rule_text(url: &NewUrl, asking: &Asking) -> String {
+    let list = |key, words: &[String]| (!words.is_empty()).then(|| format!(r#""{key}": {}"#, json_list(words)));
+    let keys = [
+        url.git.as_ref().map(|action| format!(r#""git": {}"#, json!(action))),
+        list("methods", &url.methods),
+        Some(format!(r#""path": {}"#, json!(url.path))),
+        list("refs", &url.refs),
+    ];
+    format!("{{{}{}}}", keys.into_iter().flatten().collect::<Vec<_>>().join(", "), asking.keys())
+}
+
+fn service_text(before: &Policy, host: &HostPattern, new: &NewCredential, rule: &str) -> String {
+    let secret = &new.secret;
+    let credential = match &new.scheme {
+        Scheme::Bearer => format!(r#""bearer": {secret}"#),
+        Scheme::Basic { user } => format!(r#""basic": {{"user": {}, "password": {secret}}}"#, json!(user)),
+        Scheme::Header { name } => format!(r#""header": {{"name": {}, "value": {secret}}}"#, json!(name)),
+    };
+    let variables = if new.variables.is_empty() {
+        String::new()
+    } else {
+        format!("\n  \"variables\": {},", json_list(&new.variables))
+    };
+    format!(
+        r#"{{
+  "name": "{}",
+  "hosts": ["{host}"],
+  "credential": {{{credential}}},{variables}
+  "rules": [
+    {rule}
+  ]
+}}"#,
+        free_name(before, host)
+    )
+}
+
+/// Such as `api-example-com`.
+fn free_name(policy: &Policy, host: &HostPattern) -> String {
+    let stem: String = host.base.to_string().replace(['.', ':'], "-").chars().take(MAX_NAME_BYTES).collect();
+    let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+    names.find(|name| policy.services.iter().all(|lent| lent.service.name != *name)).unwrap_or_default()
+}

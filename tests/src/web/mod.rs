@@ -1,0 +1,11 @@
+//! HTTPS on loopback: servers with their own authority, and a client that sends any bytes.
+
+mod authority;
+mod connection;
+mod internet;
+mod message;
+
+pub use authority::Authority;
+pub use connection::Connection;
+pub use internet::{Internet, Route, Visit};
+pub use message::{Headers, Response};
