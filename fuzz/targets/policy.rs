@@ -19,6 +19,8 @@ fn check(bytes: &[u8]) {
     };
     assert!(policy.describe().iter().all(|section| !section.default.is_empty()));
     serde_json::to_vec(&policy.listing()).unwrap();
+    let routes = serde_json::to_vec(&policy.routes()).unwrap();
+    assert_eq!(serde_json::from_slice::<lend_http::Routes>(&routes).unwrap(), policy.routes());
 
     let Ok(text) = str::from_utf8(bytes) else { return };
     if text.starts_with('{') && !text.contains('\r') {
@@ -42,6 +44,18 @@ fn seeds() -> Vec<Vec<u8>> {
         "commands": [{
             "executable": "/bin/gh", "args_prefix": ["pr"], "flags": ["--json"], "approval": "biometric", "lease": lease,
             "secrets": {"A": "op://a/b", "B": "keychain:a/b"}, "stdin": "deny", "redact": true, "description": "Read",
+        }],
+        "services": [{
+            "name": "api", "hosts": ["api.test:8443", "*.a.test"], "credential": {"bearer": {"run": ["/bin/gh", "auth"]}},
+            "git_user": "oauth2", "variables": ["TOKEN"], "ca_file": "~/ca.pem", "connect_to": "[::1]:443",
+            "rules": [
+                {"methods": ["GET"], "path": ["/a/**", "/@b%2F*"], "headers": ["x-a=1"], "query": ["page"], "lease": lease},
+                {"git": "push", "path": "/a/*.git", "refs": ["refs/heads/**"], "delete": true},
+                {"graphql": "mutation", "fields": ["add*"], "approval": "deny"},
+            ],
+        }, {
+            "name": "aws", "hosts": ["*.amazonaws.com"], "rules": [{"actions": ["ec2:Describe*"]}],
+            "credential": {"aws": {"keys": "op://a/b", "service": "s3", "region": "auto"}},
         }],
         "ssh": {
             "default": "allow", "default_lease": {"duration": "1.5h", "uses": 1},
