@@ -12,7 +12,9 @@ fn main() {
     std::thread::scope(|scope| {
         for (theme, gtk_theme) in [("light", "Adwaita"), ("dark", "Adwaita:dark")] {
             let camera = scenes::Camera { folder: &folder, theme, gtk_theme };
-            scope.spawn(move || [scenes::first_launch, scenes::busy, scenes::broken].map(|scene| scene(&camera)));
+            scope.spawn(move || {
+                [scenes::first_launch, scenes::busy, scenes::services, scenes::broken].map(|scene| scene(&camera))
+            });
         }
     });
 }

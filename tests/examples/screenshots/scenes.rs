@@ -63,6 +63,27 @@ pub fn broken(camera: &Camera) {
     }
 }
 
+pub fn services(camera: &Camera) {
+    let world = camera.world();
+    world.policy(sample::service_policy());
+    world.file(sample::JOURNAL, sample::journal());
+    let app = App::start(&world);
+    app.open("Activity");
+    for (name, path, body) in sample::service_requests() {
+        let mut client = app.client();
+        client.send_https("POST", &format!("https://github.test/{path}"), "application/json", &body);
+        camera.take(&app, &app.popup(), POPUP_TITLE, "popup[data-armed=true]", &format!("popup-{name}"));
+        if name == "push" {
+            app.window().click("request[data-state=prompting]");
+            camera.window(&app, "inspector", "activity-push");
+        }
+        app.screen.focus(POPUP_TITLE);
+        app.popup().deny();
+    }
+    app.open("History").click("record");
+    camera.window(&app, "inspector", "history-service");
+}
+
 pub fn busy(camera: &Camera) {
     let world = camera.world();
     let bus = Bus::system(&world);

@@ -41,14 +41,18 @@ pub fn measure(scale: Scale) {
     many_requests(&rig, &daemon, &family, scale);
 
     let _open = daemon.client().with_reasons();
-    thread::sleep(TIME_TO_SETTLE);
-    // A daemon that has served nothing yet has touched few of its pages.
-    megabytes("Their PSS when idle again, after those", family.megabytes(), 10.0);
+    idle_again("Their PSS when idle again, after those", daemon.pid());
     let seconds = scale.up_to(35) as u64;
     let wake_ups = family.wake_ups(Duration::from_secs(seconds));
     let measure = format!("Their wake-ups in {seconds} idle seconds, with a connection open");
     table::figure(&measure, &wake_ups.to_string(), Some(Target("none".to_owned(), wake_ups == 0)));
     idle_connections(&daemon, &family, scale);
+}
+
+/// A daemon that has served nothing yet has touched few of its pages.
+pub fn idle_again(measure: &str, daemon: i32) {
+    thread::sleep(TIME_TO_SETTLE);
+    megabytes(measure, Family::of(daemon).megabytes(), 10.0);
 }
 
 fn idle_connections(daemon: &Daemon, family: &Family, scale: Scale) {

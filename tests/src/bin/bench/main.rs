@@ -10,8 +10,10 @@ mod footprint;
 mod hosts;
 #[cfg(target_os = "linux")]
 mod procfs;
+mod proxies;
 mod rig;
 mod samples;
+mod services;
 mod signing;
 mod streaming;
 mod table;
@@ -29,6 +31,7 @@ const SECTIONS: &[Section] = &[
     ("hosts", hosts::measure),
     ("commands", commands::measure),
     ("streaming", streaming::measure),
+    ("services", services::measure),
     ("delay", delay::measure),
     ("control", control::measure),
     #[cfg(target_os = "linux")]

@@ -54,6 +54,11 @@ impl Family {
     }
 }
 
+/// The most that one process has ever had resident, shared pages included.
+pub fn peak_megabytes(pid: i32) -> f64 {
+    field(Path::new(&format!("/proc/{pid}/status")), "VmHWM:").expect("the process is alive") as f64 * 1024.0 / 1e6
+}
+
 fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(directory).unwrap().flatten().map(|entry| entry.path())
 }
