@@ -11,6 +11,7 @@ mod laptop;
 mod leases;
 mod manual;
 mod options;
+mod pinentry;
 mod pty;
 mod quota;
 mod run;

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 use lend_daemon::Unreachable;
 use lend_protocol::prompt::{Answer, Prompt};
@@ -18,6 +19,9 @@ use super::tty::{RawMode, Tty};
 
 /// How long a background job stops watching keys that were meant for the foreground.
 const BACKGROUND_PAUSE_MILLISECONDS: i64 = 200;
+
+/// A program that leaves keys unread for this long isn't reading, or has died and left its modes behind.
+const BORROWER_PATIENCE: Duration = Duration::from_secs(2);
 
 type Reply = oneshot::Sender<Result<Answer, Unreachable>>;
 
@@ -54,13 +58,15 @@ pub struct Console {
     pty: Option<Pty>,
     turn: Turn,
     is_suspended: bool,
+    /// Since when keys have waited for the program that has borrowed the terminal.
+    keys_left: Option<Instant>,
     messages: mpsc::Receiver<Message>,
     bell: UnixStream,
 }
 
 impl Console {
     pub fn new(tty: Tty, floor: Floor, messages: mpsc::Receiver<Message>, bell: UnixStream) -> Self {
-        Self { tty, floor, pty: None, turn: Turn::Child, is_suspended: false, messages, bell }
+        Self { tty, floor, pty: None, turn: Turn::Child, is_suspended: false, keys_left: None, messages, bell }
     }
 
     /// Ends on `Close`, or when the terminal goes. Closing the pty then hangs up on the child.
@@ -82,6 +88,7 @@ impl Console {
                     std::thread::sleep(floor::RETRY);
                 }
             }
+            ready.keys = ready.keys && !self.leaves_keys();
             if ready.messages {
                 let _rings = self.bell.read(&mut [0; 64])?;
                 while let Ok(message) = self.messages.try_recv() {
@@ -106,6 +113,20 @@ impl Console {
                 }
             }
         }
+    }
+
+    /// Whether the keys that wait are another program's, and may be a passphrase.
+    fn leaves_keys(&mut self) -> bool {
+        if !self.tty.is_borrowed() {
+            self.keys_left = None;
+            return false;
+        }
+        std::thread::sleep(floor::RETRY);
+        self.keys_left = self.tty.has_unread_keys().then(|| self.keys_left.unwrap_or_else(Instant::now));
+        if self.keys_left.is_some_and(|since| since.elapsed() > BORROWER_PATIENCE) {
+            self.tty.take_back(self.mode());
+        }
+        true
     }
 
     fn mode(&self) -> Option<RawMode> {
@@ -177,7 +198,7 @@ impl Console {
             return Ok(());
         }
         self.turn = Turn::Asking(Question::new(prompt)?, reply);
-        self.tty.set_mode(self.mode());
+        self.tty.take_back(self.mode());
         self.tty.discard_typed_ahead();
         if let Some(pty) = &self.pty {
             pty.step_aside(&mut self.tty)?;

@@ -12,10 +12,10 @@ mod screen;
 mod tty;
 mod typed;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
 
 use lend_daemon::{Review, Reviewer, Unreachable};
@@ -90,19 +90,25 @@ impl Mailbox {
     }
 }
 
-pub struct TerminalReviewer(Option<(Mailbox, Floor)>);
+pub struct TerminalReviewer(Option<(Mailbox, Floor, Option<Mutex<Tty>>)>);
 
 impl TerminalReviewer {
     pub fn new(terminal: Option<&Terminal>) -> Self {
-        Self(terminal.map(|terminal| (terminal.mailbox.clone(), terminal.floor.clone())))
+        // A pager that reads this program's output hides its input too, and would be waited for in vain.
+        let watched = || Tty::open().ok().filter(|_| io::stdout().is_terminal()).map(Mutex::new);
+        Self(terminal.map(|terminal| (terminal.mailbox.clone(), terminal.floor.clone(), watched())))
     }
 }
 
 #[async_trait::async_trait]
 impl Reviewer for TerminalReviewer {
     async fn review(&self, prompt: &Prompt) -> Result<Review, Unreachable> {
-        let (mailbox, floor) = self.0.clone().ok_or_else(|| Unreachable("this session has no terminal".to_owned()))?;
-        let held = floor.take().await;
+        let (mailbox, floor, tty) =
+            self.0.as_ref().ok_or_else(|| Unreachable("this session has no terminal".to_owned()))?;
+        let (mailbox, held) = (mailbox.clone(), floor.take().await);
+        while tty.as_ref().is_some_and(|tty| tty.lock().is_ok_and(|tty| tty.is_borrowed())) {
+            tokio::time::sleep(floor::RETRY).await;
+        }
         let (reply, answer) = oneshot::channel();
         mailbox.send(Message::Ask(Box::new(prompt.clone()), reply));
         // Keeps the terminal for this prompt and its proof.

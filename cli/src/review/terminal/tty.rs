@@ -4,9 +4,13 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::OpenOptionsExt;
 
 use nix::fcntl::OFlag;
+use nix::sys::termios::SpecialCharacterIndices::VTIME;
 use nix::sys::termios::{FlushArg, LocalFlags, SetArg, Termios, cfmakeraw, tcflush, tcgetattr, tcsetattr};
 use nix::unistd::{getpgrp, tcgetpgrp};
 use rustix::termios::{Winsize, tcgetwinsize};
+
+/// Tells Lend's raw mode from another program's, which sets this to 0. A read of one byte never waits for it.
+const OWN_VTIME: u8 = 1;
 
 /// Lend gets each key as it is typed, with no echo.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,12 +28,24 @@ pub struct Tty {
     display: File,
     mode: Option<RawMode>,
     original: Option<Termios>,
+    /// False if it was hiding its input from the start.
+    shows_borrowers: bool,
 }
 
 impl Tty {
     pub fn open() -> io::Result<Self> {
         let keys = File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open("/dev/tty")?;
-        Ok(Self { keys, display: File::options().write(true).open("/dev/tty")?, mode: None, original: None })
+        let (display, shows_borrowers) = (File::options().write(true).open("/dev/tty")?, !hides_input(&keys));
+        Ok(Self { keys, display, mode: None, original: None, shows_borrowers })
+    }
+
+    /// Whether another program has turned the echo off, as gpg-agent's pinentry does to read a passphrase.
+    pub fn is_borrowed(&self) -> bool {
+        self.shows_borrowers && hides_input(&self.keys) && self.is_foreground()
+    }
+
+    pub fn has_unread_keys(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.keys).is_ok_and(|count| count > 0)
     }
 
     /// A background job that reads the terminal or sets its modes is stopped.
@@ -44,7 +60,14 @@ impl Tty {
 
     /// `None` gives the terminal its own modes back. In the background, nothing changes.
     pub fn set_mode(&mut self, mode: Option<RawMode>) {
-        if mode != self.mode && self.is_foreground() {
+        if mode != self.mode && (mode.is_none() || !self.is_borrowed()) {
+            self.take_back(mode);
+        }
+    }
+
+    /// Sets the mode, whoever has set another.
+    pub fn take_back(&mut self, mode: Option<RawMode>) {
+        if self.is_foreground() {
             self.mode = mode;
             self.apply_mode();
         }
@@ -92,9 +115,18 @@ impl Tty {
     }
 }
 
+fn hides_input(terminal: &File) -> bool {
+    tcgetattr(terminal).is_ok_and(|modes| {
+        let is_own =
+            modes.control_chars[VTIME as usize] == OWN_VTIME && !modes.local_flags.contains(LocalFlags::ICANON);
+        !is_own && !modes.local_flags.contains(LocalFlags::ECHO)
+    })
+}
+
 fn made_raw(original: &Termios, mode: RawMode) -> Termios {
     let mut raw = original.clone();
     cfmakeraw(&mut raw);
+    raw.control_chars[VTIME as usize] = OWN_VTIME;
     if mode.keeps_newlines {
         raw.output_flags = original.output_flags;
     }
