@@ -5,6 +5,8 @@ use percent_encoding::percent_decode_str;
 use crate::invalid::{Invalid, ensure};
 
 const MAX_PATH_BYTES: usize = 8 << 10;
+/// Each is kept in three readings, at far more than its own size.
+const MAX_SEGMENTS: usize = 128;
 /// How many times over a chain of servers is taken to decode a path.
 const MAX_DECODINGS: usize = 4;
 /// A full stop, and what Unicode's compatibility forms turn into one or two.
@@ -37,6 +39,7 @@ impl Path {
         let plainest = segments.iter().map(|segment| plainest(segment)).collect::<Result<Vec<_>, _>>()?;
         let kept = plainest.iter().filter(|segment| !segment.is_empty());
         let divided = plainest.iter().flat_map(|segment| segment.split('/')).filter(|part| !part.is_empty());
+        ensure(segments.len().max(divided.clone().count()) <= MAX_SEGMENTS, "the path has over 128 segments")?;
         let readings: Readings = [kept.cloned().collect(), divided.map(str::to_owned).collect()];
         for part in &readings[1] {
             ensure(!part.contains('\\'), "the path has a backslash, which some servers read as /")?;

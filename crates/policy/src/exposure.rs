@@ -83,7 +83,18 @@ pub struct Exposure {
 impl Exposure {
     /// Other arguments may come before or between the words, as options do.
     pub fn of(program: &Path, arguments: &[String]) -> Option<Self> {
-        Self::find(program, |words| has_in_order(arguments, words))
+        Self::find(program, |words| has_in_order(arguments, words)).or_else(|| Self::launched(program, arguments))
+    }
+
+    /// As in `env gh auth token` and `sh -c 'gh auth token'`.
+    fn launched(program: &Path, arguments: &[String]) -> Option<Self> {
+        let divides = |letter: char| letter.is_whitespace() || "\"'`$();|&".contains(letter);
+        let words =
+            arguments.iter().filter(|_| crate::is_interpreter(program, program)).flat_map(|word| word.split(divides));
+        let words: Vec<String> = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        let mut lines =
+            words.iter().enumerate().map(|(index, name)| (name, &words[index + 1..words.len().min(index + 8)]));
+        lines.find_map(|(name, rest)| Self::find(name.as_ref(), |wanted| has_in_order(rest, wanted)))
     }
 
     /// Whether some request that starts with `prefix`, and that `is_admitted`, would print one.
@@ -123,4 +134,17 @@ impl Exposure {
 fn has_in_order(arguments: &[String], words: &[String]) -> bool {
     let mut rest = arguments.iter().map(|argument| argument.split('=').next().unwrap_or_default());
     words.iter().all(|word| rest.any(|argument| argument == word))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_rule_is_suggested_for_a_launcher_that_would_print_a_credential() {
+        let suggested =
+            |words: &[&str]| crate::allow_command(&words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>());
+        for words in [&["env", "gh", "auth", "token"][..], &["sh", "-c", "echo $(/usr/bin/gh auth token)"]] {
+            assert_eq!(suggested(words).unwrap_err().command, "gh auth token");
+        }
+        assert!(suggested(&["echo", "gh", "auth", "token"]).is_ok());
+    }
 }

@@ -66,7 +66,7 @@ impl Deed {
             Kind::Topic => Self::Topic { topic: operation.map(Text::new), title: None },
             Kind::Service => record.service.as_ref().map_or(Self::Send(None), |call| {
                 let place = Text::new(format!("{}{}", call.host, call.path.as_deref().unwrap_or_default()));
-                match operation {
+                match operation.filter(|_| !record.is_push_listing()) {
                     Some("fetch") => Self::Fetch(place),
                     Some("push") => Self::Push(place),
                     Some(kind) => Self::Call { what: Text::new(format!("a GraphQL {kind}")), host: place },

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::refusal::RefusalCode;
 use crate::terms::Requirement;
 
+/// The operation of what git sends ahead of a push.
+pub const PUSH_LISTING: &str = "push-listing";
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
@@ -82,7 +85,8 @@ pub struct Record {
     pub fingerprint: Option<String>,
     /// The key's label in the policy.
     pub key_label: Option<String>,
-    /// The purpose, management operation or topic; for a service `fetch`, `push`, `query` or `mutation`.
+    /// The purpose, management operation or topic; for a service `fetch`, `push`, `push-listing`,
+    /// `query` or `mutation`.
     pub operation: Option<String>,
     pub origin: Option<String>,
     pub origin_verified: Option<bool>,
@@ -119,9 +123,15 @@ pub struct ServiceCall {
 }
 
 impl Record {
-    /// Whether nobody allowed it and the person didn't deny it. A requester can make any number of these.
+    /// Whether nobody allowed it and the person didn't deny it. A requester can make any number of these, and of push
+    /// listings, which never ask and so are kept with them.
     pub fn is_refusal(&self) -> bool {
-        self.allowed_by.is_none() && self.state != State::Completed && self.refusal != Some(RefusalCode::Denied)
+        self.is_push_listing()
+            || self.allowed_by.is_none() && self.state != State::Completed && self.refusal != Some(RefusalCode::Denied)
+    }
+
+    pub fn is_push_listing(&self) -> bool {
+        self.kind == Kind::Service && self.operation.as_deref() == Some(PUSH_LISTING)
     }
 
     pub fn new(id: String, kind: Kind, state: State, started: Timestamp) -> Self {

@@ -71,7 +71,13 @@ pub fn services(camera: &Camera) {
     app.open("Activity");
     for (name, path, body) in sample::service_requests() {
         let mut client = app.client();
-        client.send_https("POST", &format!("https://github.test/{path}"), "application/json", &body);
+        let git_type = path.split_once(".git/").map(|(_, service)| format!("application/x-{service}-request"));
+        client.send_https(
+            "POST",
+            &format!("https://github.test/{path}"),
+            git_type.as_deref().unwrap_or("application/json"),
+            &body,
+        );
         camera.take(&app, &app.popup(), POPUP_TITLE, "popup[data-armed=true]", &format!("popup-{name}"));
         if name == "push" {
             app.window().click("request[data-state=prompting]");

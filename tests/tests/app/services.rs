@@ -15,7 +15,12 @@ fn a_push_is_shown_with_its_refs_and_then_found_by_its_service() {
     let update = format!("{} {} refs/heads/<b>fix", "0".repeat(40), "a".repeat(40));
     let push = format!("{:04x}{update}0000", update.len() + 4);
     let mut client = app.client();
-    client.send_https("POST", "https://forge.test/acme/api.git/git-receive-pack", "application/x-git", &push);
+    client.send_https(
+        "POST",
+        "https://forge.test/acme/api.git/git-receive-pack",
+        "application/x-git-receive-pack-request",
+        &push,
+    );
 
     let popup = app.popup();
     assert_eq!(popup.sentence(), "default wants to push to acme/api");

@@ -148,3 +148,17 @@ fn other_requests_go_on_beside_a_stalled_one_until_a_revoke_or_a_pause_cuts_it()
     download.wait().fails();
     way.send(&get("/a").at("good.test")).refused("paused");
 }
+
+#[test]
+fn an_echo_is_not_fetched_in_ranges_or_read_from_a_headers_name() {
+    let rules = json!([{"path": "/file", "headers": ["range"], "approval": "none"}, {"approval": "none"}]);
+    let scene = Scene::lending(json!([service(API, rules)]));
+    scene.internet.site(API, |_| Response::new(200, "").with(&format!("x-{TOKEN}"), "1"));
+    for way in both(&scene) {
+        let reply = way.send(&get("/echo").with("Range", "bytes=0-9")).whole();
+        assert_eq!(reply.headers.get(&format!("x-{}", "*".repeat(TOKEN.len()))), Some("1"));
+        way.send(&get("/file").with("Range", "bytes=0-9")).whole();
+        let [echo, file] = scene.lent().try_into().unwrap();
+        assert_eq!((echo.headers.get("range"), file.headers.get("range")), (None, Some("bytes=0-9")));
+    }
+}

@@ -6,7 +6,7 @@ use lend_tests::*;
 use crate::noise;
 use crate::scene::Scene;
 use crate::sites::GitServer;
-use crate::ways::{Answer, Extension, Request, Way, both, post};
+use crate::ways::{Answer, Extension, Request, Way, both, get, post};
 
 const CLONE: &str = "git clone -q https://git.test/acme/api.git";
 
@@ -184,4 +184,31 @@ fn a_rule_may_admit_a_deletion_and_a_deny_needs_only_one_ref() {
     let [prompt] = scene.prompts();
     assert!(prompt.to_lowercase().contains("delet") && prompt.contains("refs/heads/agent/old"), "{prompt}");
     assert!(!server.refs().contains("agent/old"));
+}
+
+#[test]
+fn only_what_git_itself_would_send_counts_as_git() {
+    let (scene, _server) = scene("none");
+    let listing = get("/acme/api/info/refs?service=git-receive-pack").at("git.test");
+    for way in both(&scene) {
+        way.send(&post("/acme/api/git-upload-pack", "application/json", "{}").at("git.test")).refused("invalid");
+        way.send(&Request { body: "{}".into(), ..listing.clone() }).refused("invalid");
+        way.send(&listing.clone().with("Sudo", "root")).whole();
+        let [visit] = scene.lent().try_into().unwrap();
+        assert_eq!(visit.headers.get("sudo"), None);
+    }
+}
+
+#[test]
+fn listings_that_never_ask_push_no_real_record_out_of_the_history() {
+    let scene = Scene::lending(lending(json!([{"git": "push", "approval": "prompt"}, {"approval": "prompt"}])));
+    crate::sites::answer(&scene, "git.test", "fine");
+    scene.amend_policy(|policy| policy["history"]["log_arguments"] = json!(true));
+    let way = Extension::of(&scene);
+    way.send(&post("/real", "text/plain", "x").at("git.test")).whole();
+    for number in 0..320 {
+        way.send(&get(&format!("/a/{number}/info/refs?service=git-receive-pack")).at("git.test")).whole();
+    }
+    let history = scene.session.control_raw(r#"{"action": "history"}"#)["history"].to_string();
+    assert!(history.contains("/real") && history.contains(r#""count":20"#));
 }

@@ -146,3 +146,12 @@ fn the_extension_sends_only_to_a_lent_host_over_https() {
     }
     assert_eq!((scene.internet.visits().len(), scene.vault.count()), (0, 0));
 }
+
+#[test]
+fn what_would_take_far_more_memory_than_its_size_is_refused() {
+    let scene = scene(json!([{"path": "/graphql", "graphql": "query", "approval": "none"}, {"approval": "none"}]));
+    let query = json!({"query": "{a}", "variables": {"v": vec![json!({"": 0}); 5000]}}).to_string();
+    let requests =
+        [get(&"/a".repeat(129)), get(&format!("/{}", "a%2F".repeat(129))), post("/graphql", "application/json", query)];
+    assert_refuses(&scene, "invalid", &requests, &get(&"/a".repeat(128)));
+}

@@ -99,7 +99,7 @@ fn modes_that_would_hide_the_prompt_are_undone_and_the_screen_is_given_back() {
     let code = code(&tmux, 1);
     let styled = tmux.run(&["capture-pane", "-p", "-e"]).ok().stdout;
     assert!(styled.contains("wants to run echo visible") && styled.contains("What Lend knows"), "{styled}");
-    assert!(!styled.contains("8m") && !styled.contains('\x0e'), "{styled:?}");
+    assert!(!styled.contains("[8m") && !styled.contains(";8m") && !styled.contains('\x0e'), "{styled:?}");
     assert_eq!(modes(), "001\n");
 
     tmux.type_line(&format!("allow {code}"));

@@ -106,6 +106,7 @@ impl Handler for ServiceHandler<'_> {
         let transfer = Transfer {
             client: lent.client(&grant.service, grant.request.host())?,
             redactor: lent.credential.redactor.clone(),
+            name_redactor: lent.credential.name_redactor.clone(),
             output: self.output,
             has_replied: self.has_replied,
             takes_encoded: grant.aws.as_ref().is_some_and(|endpoint| endpoint.protocol == Protocol::S3),
@@ -131,7 +132,8 @@ impl ServiceHandler<'_> {
         request: Arc<Request>,
     ) -> Result<(Verdict<ServiceGrant>, Opening), Stop> {
         let is_short = request.length().is_some_and(|length| length <= SHOWN_BODY_BYTES as u64);
-        let needed = policy.body_needed(&request).max(if is_short { SHOWN_BODY_BYTES } else { 0 });
+        let is_lent = policy.service_name(request.host()).is_some();
+        let needed = policy.body_needed(&request).max(if is_short && is_lent { SHOWN_BODY_BYTES } else { 0 });
         let mut opening = self.read_past(needed, Opening::default()).await?;
         let mut verdict = self.verdict(policy, &request, &opening).await?;
         let may_ask = verdict.as_ref().is_ok_and(|permit| permit.terms.requirement != Requirement::None);

@@ -142,6 +142,9 @@ impl Docket {
                 record.args = None;
                 record.service.iter_mut().for_each(|call| call.path = None);
             }
+            if record.is_push_listing() {
+                return books.history.add(record, true);
+            }
             let went_unasked = matches!(live.allowed_by, Some(AllowedBy::Policy | AllowedBy::Lease));
             if stop.is_none() && went_unasked && live.request.is_some_and(|request| request.is_read()) {
                 return books.history.add_read(record);

@@ -6,7 +6,7 @@ use lend_policy::{LeaseScope, Permit, Policy, ServiceGrant, Verdict};
 use lend_protocol::deed::{Deed, SENTENCE_LIMIT};
 use lend_protocol::extension::Caller;
 use lend_protocol::prompt::{FactStyle, Span};
-use lend_protocol::record::{Kind, Record, ServiceCall};
+use lend_protocol::record::{Kind, PUSH_LISTING, Record, ServiceCall};
 use lend_protocol::text::Text;
 
 use super::opening::Opening;
@@ -39,6 +39,7 @@ impl Subject for Call {
         record.operation = grant.and_then(|grant| match &grant.meaning {
             Meaning::Fetch { .. } => Some("fetch".to_owned()),
             Meaning::Push { .. } => Some("push".to_owned()),
+            Meaning::PushListing { .. } | Meaning::PushProbe { .. } => Some(PUSH_LISTING.to_owned()),
             Meaning::Graphql(operation) => Some(operation.kind.to_string()),
             _ => None,
         });

@@ -12,6 +12,8 @@ use crate::redact::Redactor;
 pub struct Credential {
     pub form: Form,
     pub redactor: Redactor,
+    /// For a header's name, which arrives in lower case.
+    pub name_redactor: Redactor,
 }
 
 pub enum Form {
@@ -37,7 +39,8 @@ impl Credential {
             }
             Aws { .. } => {
                 let keys = Keys::parse(value)?;
-                Ok(Self { redactor: Redactor::keeping_length(keys.secrets()), form: Form::Aws(keys) })
+                let (redactor, name_redactor) = redactors(&keys.secrets().collect::<Vec<_>>());
+                Ok(Self { redactor, name_redactor, form: Form::Aws(keys) })
             }
         }
     }
@@ -51,8 +54,14 @@ impl Credential {
         let mut header = HeaderValue::from_maybe_shared(text).ok().filter(|_| value.is_ascii()).ok_or(UNFIT)?;
         header.set_sensitive(true);
         let unpadded = &value[..value.iter().rposition(|byte| *byte != b'=').map_or(0, |last| last + 1)];
-        Ok(Self { redactor: Redactor::keeping_length([value, unpadded, inner]), form: Form::Header(name, header) })
+        let (redactor, name_redactor) = redactors(&[value, unpadded, inner]);
+        Ok(Self { redactor, name_redactor, form: Form::Header(name, header) })
     }
+}
+
+fn redactors(values: &[&[u8]]) -> (Redactor, Redactor) {
+    let lowered: Vec<_> = values.iter().map(|value| Zeroizing::new(value.to_ascii_lowercase())).collect();
+    (Redactor::keeping_length(values.iter().copied()), Redactor::keeping_length(lowered.iter().map(|value| &value[..])))
 }
 
 const UNFIT: &str = "its value can't go in a header: it has several lines, or a character that isn't plain ASCII";

@@ -31,6 +31,7 @@ const MAY_HAVE_ARRIVED: &str = "It may have had the request, so check before try
 pub struct Transfer<'a> {
     pub client: Client,
     pub redactor: Redactor,
+    pub name_redactor: Redactor,
     pub output: &'a mut FrameWriter<OwnedWriteHalf>,
     /// Set once the requester has the reply's head.
     pub has_replied: &'a mut bool,
@@ -114,13 +115,15 @@ impl Transfer<'_> {
         // Only Lend speaks for Lend.
         head.headers.remove("lend-refusal");
 
-        let mut masked = |bytes: &[u8]| {
+        let masked = |redactor: &mut Redactor, bytes: &[u8]| {
             let mut text = String::new();
-            self.redactor.push(bytes, &mut |piece| text += &headers::latin1(piece));
-            self.redactor.finish(&mut |piece| text += &headers::latin1(piece));
+            redactor.push(bytes, &mut |piece| text += &headers::latin1(piece));
+            redactor.finish(&mut |piece| text += &headers::latin1(piece));
             text
         };
-        let headers = head.headers.iter().map(|(name, value)| (masked(name.as_ref()), masked(value.as_bytes())));
+        let headers = head.headers.iter().map(|(name, value)| {
+            (masked(&mut self.name_redactor, name.as_ref()), masked(&mut self.redactor, value.as_bytes()))
+        });
         let reply = ServiceReply { status: head.status.as_u16(), headers: headers.collect(), length };
         queue_head(self.output, &reply)?;
         *self.has_replied = true;

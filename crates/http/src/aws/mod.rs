@@ -95,7 +95,11 @@ impl Endpoint {
             (Protocol::Json | Protocol::QueryOrJson, Some(target)) => {
                 ensure(request.media_type().starts_with("application/x-amz-json-"), SECOND_SELECTOR)?;
                 ensure(!target.contains([',', ' ', '\t', '#']), SECOND_SELECTOR)?;
-                target.rsplit('.').next().unwrap_or_default().to_owned()
+                let (prefix, name) = target.rsplit_once('.').unwrap_or(("", &target));
+                let is_versioned =
+                    |(package, last): (&str, &str)| package.starts_with("com.amazonaws.") && last.contains('_');
+                ensure(prefix.rsplit_once('.').is_none_or(is_versioned), SECOND_SELECTOR)?;
+                name.to_owned()
             }
             (Protocol::Query | Protocol::QueryOrJson, None) => form_action(request, body)?,
             _ => return Err(Invalid(SECOND_SELECTOR)),

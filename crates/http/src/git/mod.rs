@@ -34,14 +34,20 @@ impl Call {
         let path = request.segments();
         let segments: Vec<&str> = path.segments.iter().map(String::as_str).collect();
         let (is_get, is_post) = (request.method() == Method::GET, request.method() == Method::POST);
-        let asks_for =
-            |service| is_get && request.query().and_then(|all| all.strip_prefix("service=")) == Some(service);
-        let is_call = is_post && request.query().is_none();
+        let asks_for = |service| {
+            is_get
+                && request.length() == Some(0)
+                && request.query().and_then(|all| all.strip_prefix("service=")) == Some(service)
+        };
+        // An API on the same host may have a route that ends in the same word.
+        let is_call = |service| {
+            is_post && request.query().is_none() && request.media_type() == format!("application/x-{service}-request")
+        };
         let (step, count) = match segments.as_slice() {
             [name @ .., "info", "refs"] if asks_for(UPLOAD) => (Step::Fetch, name.len()),
             [name @ .., "info", "refs"] if asks_for(RECEIVE) => (Step::PushListing, name.len()),
-            [name @ .., UPLOAD] if is_call => (Step::Fetch, name.len()),
-            [name @ .., RECEIVE] if is_call => (Step::Push, name.len()),
+            [name @ .., UPLOAD] if is_call(UPLOAD) => (Step::Fetch, name.len()),
+            [name @ .., RECEIVE] if is_call(RECEIVE) => (Step::Push, name.len()),
             _ => {
                 ensure(!resembles_call(request), "this is like a git request, but not as git sends it")?;
                 let Some(count) = segments.windows(2).position(|pair| pair == ["info", "lfs"]) else { return Ok(None) };

@@ -46,7 +46,8 @@ impl UrlQuestion {
             target = format!("{repository}/info/refs?service=git-upload-pack");
         }
         let method = self.method.as_deref().unwrap_or(if body.is_some() { "POST" } else { "GET" }).to_ascii_uppercase();
-        let implied = body.as_deref().filter(|_| !self.has_header("content-type")).map(|body| self.type_of(body));
+        let implied =
+            body.as_deref().filter(|_| !self.has_header("content-type")).map(|body| self.type_of(&target, body));
         let mut body = body.unwrap_or_default();
         if implied == Some(FORM) {
             // An editor ends a file with a line break, which `curl --data` drops too.
@@ -57,9 +58,11 @@ impl UrlQuestion {
         Ok((Request::parse(&method, host, &target, headers, Some(body.len() as u64))?, body))
     }
 
-    fn type_of(&self, body: &[u8]) -> &'static str {
+    fn type_of(&self, target: &str, body: &[u8]) -> &'static str {
         // What isn't ASCII here is a byte order mark, or half of a character in UTF-16.
         match body.iter().take(16).find(|byte| byte.is_ascii_graphic()) {
+            _ if target.ends_with("/git-receive-pack") => "application/x-git-receive-pack-request",
+            _ if target.ends_with("/git-upload-pack") => "application/x-git-upload-pack-request",
             Some(b'{' | b'[') if self.has_header("x-amz-target") => "application/x-amz-json-1.1",
             Some(b'{' | b'[') => "application/json",
             _ if body.contains(&b'=') && body.trim_ascii_end().iter().all(u8::is_ascii_graphic) => FORM,

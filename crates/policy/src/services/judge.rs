@@ -75,11 +75,16 @@ impl LentService {
             return Err(refusals::unadmitted(&self.rules, &reading).refused_if(is_ruled_push));
         };
 
-        let request = match &self.service.credential {
+        let mut request = match &self.service.credential {
             Credential::Header { name, .. } => request.without_headers(&[name.as_str()]),
             Credential::Aws { .. } => request.without_headers(&aws::REPLACED_HEADERS),
             _ => request.clone(),
         };
+        let is_s3 = endpoint.as_ref().is_some_and(|endpoint| endpoint.protocol == Protocol::S3);
+        // In pieces, an echo of the credential would get past its mask.
+        if !is_s3 && !rule.headers.iter().flatten().any(|listed| listed == "range") {
+            request = request.without_headers(&["range", "if-range", "request-range"]);
+        }
         if let Some((kind, name)) = rule.unlisted(&request, endpoint.is_some()) {
             return Err(refusals::unlisted(place, kind, &name));
         }
@@ -94,6 +99,9 @@ impl LentService {
         // A push costs one prompt, and that is the one that names its refs.
         if matches!(meaning, Meaning::PushListing { .. } | Meaning::PushProbe { .. }) {
             terms = Terms { requirement: Requirement::None, lease: None, ..terms };
+            let unseen: Vec<_> =
+                request.shown_headers().map(|(name, _)| name.as_str()).filter(|_| rule.headers.is_none()).collect();
+            request = request.without_headers(&unseen);
         }
         let (service, description) =
             (if rule.route.is_git { &self.for_git } else { &self.service }, rule.description.clone());

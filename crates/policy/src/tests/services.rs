@@ -16,7 +16,17 @@ fn request(line: &str, headers: &[(&str, &str)]) -> Request {
     let (method, url) = line.split_once(' ').unwrap();
     let (host, target) =
         split_url(&format!("https://{}{url}", if url.starts_with('/') { "api.test" } else { "" })).unwrap();
-    Request::parse(method, host, &target, headers.iter().map(|(name, value)| (*name, value.as_bytes())), None).unwrap()
+    let last = url.rsplit('/').next().filter(|last| last.starts_with("git-") && headers.is_empty());
+    let git_type = last.map(|service| format!("application/x-{service}-request"));
+    let headers = headers.iter().copied().chain(git_type.as_deref().map(|kind| ("content-type", kind)));
+    Request::parse(
+        method,
+        host,
+        &target,
+        headers.map(|(name, value)| (name, value.as_bytes())),
+        (method == "GET").then_some(0),
+    )
+    .unwrap()
 }
 
 /// Also checks that a remote would have sent the laptop whatever it doesn't call unmatched.
