@@ -5,7 +5,7 @@ mod control;
 mod options;
 mod remote;
 mod review;
-mod search_path;
+
 mod setup;
 mod signals;
 mod start;
@@ -29,7 +29,8 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   lend init                     # on the laptop: write a first policy
-  lend ssh agent-vm             # log in, with Lend as the forwarded agent
+  lend machine add agent-vm     # have the app keep a link to a remote
+  lend ssh agent-vm             # or log in, with Lend as the forwarded agent
   lend use -- gh pr create      # on the remote: use the laptop's token
   lend exec -- gh pr view 123   # on the remote: borrow the laptop's gh";
 
@@ -38,6 +39,11 @@ enum Command {
     Ssh(start::ssh::Ssh),
     Run(start::run::Run),
     Agent(start::agent::Agent),
+    Link(Box<start::link::Link>),
+    /// Add, list and remove the machines that the app keeps a link to
+    #[command(subcommand, after_help = "Example:\n  lend machine add agent-vm")]
+    Machine(control::machine::Command),
+    Grant(control::grant::Grant),
     Status(control::status::Status),
     History(control::history::History),
     #[command(flatten)]
@@ -57,6 +63,8 @@ enum Command {
     Completions(about::completions::Completions),
     #[command(name = "__manual", hide = true)]
     Manual(about::manual::Manual),
+    #[command(name = "__link", hide = true)]
+    LinkEnd(remote::env::link_end::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -83,6 +91,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Ssh(ssh) => ssh.run().await,
             Command::Run(run) => run.run().await,
             Command::Agent(agent) => agent.run().await,
+            Command::Link(link) => link.run().await,
+            Command::Machine(command) => control::machine::run(command).await,
+            Command::Grant(grant) => grant.run().await,
+            Command::LinkEnd(arguments) => remote::env::link_end::run(arguments).await,
             Command::Status(status) => status.run().await,
             Command::History(history) => history.run().await,
             Command::Act(command) => control::actions::run(command).await,

@@ -1,4 +1,5 @@
-//! Lend's menu-bar app: it runs the default session, follows every other one, and shows their prompts.
+//! Lend's menu-bar app: it runs the default session and each machine's, follows every other one, and shows their
+//! prompts.
 
 mod approval;
 #[cfg(test)]
@@ -30,6 +31,7 @@ use crate::launch::Launch;
 use crate::main_window::Visit;
 use crate::problem::{Problem, Trouble, Troubles};
 use crate::route::Page;
+use crate::session::machines::Machines;
 use crate::session::own::OwnSession;
 use crate::session::{Sessions, login_shell};
 use crate::state::{Parts, Redraws};
@@ -69,6 +71,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         .manage(Mutex::<Visit>::default())
         .manage(Mutex::<Option<SocketFile>>::default())
         .manage(OwnSession::default())
+        .manage(Machines::default())
         .manage(Redraws::default())
         .manage(Launch { locations, program, environment })
         .plugin(tauri_plugin_autostart::Builder::new().arg(BACKGROUND).build())
@@ -124,6 +127,7 @@ fn start(app: &AppHandle, socket: instance::Claim, shell_problem: Option<Problem
     tauri::async_runtime::spawn(instance::serve(app.clone(), socket));
     tauri::async_runtime::spawn(session::follow::run(app.clone()));
     tauri::async_runtime::spawn(session::own::start(app.clone()));
+    tauri::async_runtime::spawn(session::machines::run(app.clone()));
 
     let is_first_launch = launch::of(app).settings().is_ok_and(|settings| !settings.onboarded);
     if is_first_launch && !std::env::args_os().any(|argument| argument == BACKGROUND) {

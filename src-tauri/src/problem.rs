@@ -17,24 +17,28 @@ pub struct Problem {
     pub detail: String,
     /// Where it can be fixed.
     pub page: Page,
-    /// The default session has stopped, and waits to be started by hand.
+    /// One of the app's sessions has stopped, and waits to be started by hand.
     pub can_restart: bool,
+    /// The socket of a session whose link waits to be told to try again.
+    pub reconnects: Option<String>,
 }
 
 /// A job of the app's own that can go wrong.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trouble {
     DefaultSession,
     Prompts,
     Following,
     LoginShell,
+    MachineSettings,
+    Machine(String),
 }
 
 pub type Troubles = BTreeMap<Trouble, Problem>;
 
 impl Problem {
     pub fn new(title: &str, detail: &str, page: Page) -> Self {
-        Self { title: Text::new(title), detail: sentence(detail), page, can_restart: false }
+        Self { title: Text::new(title), detail: sentence(detail), page, can_restart: false, reconnects: None }
     }
 }
 

@@ -1,14 +1,15 @@
-//! Ending the app, and the default session with it.
+//! Ending the app, and its sessions with it.
 
 use std::time::Duration;
 
 use lend_daemon::SocketFile;
+use lend_protocol::control::Status;
 use tauri::AppHandle;
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogKind};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::approval::queue::Queue;
-use crate::session::{self, Sessions, own};
+use crate::session::{self, Sessions, machines, own};
 use crate::state::{Parts, log_failure};
 
 /// Past this the guards finish the job.
@@ -16,15 +17,17 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Quits, after asking if that would end someone's work.
 pub async fn ask(app: &AppHandle) {
-    let owns_default = own::is_started(app).await;
-    let has_work = owns_default
-        && app.part::<Sessions>().default_session().is_some_and(|status| session::requests(status).next().is_some());
+    let is_in_use = |status: &Status| {
+        let has_grants = status.machine.is_some() && !status.leases.is_empty();
+        status.pid == std::process::id() && (has_grants || session::requests(status).next().is_some())
+    };
+    let has_work = app.part::<Sessions>().all.iter().any(is_in_use);
     if !has_work && app.part::<Queue>().is_empty() {
         return app.exit(0);
     }
     let handle = app.clone();
     app.dialog()
-        .message("Quitting stops the default session's running commands and refuses the requests that wait.")
+        .message("Quitting ends each link and its leases, stops running commands and refuses the requests that wait.")
         .title("Quit Lend while it's in use?")
         .kind(MessageDialogKind::Warning)
         .buttons(MessageDialogButtons::OkCancelCustom("Quit".to_owned(), "Cancel".to_owned()))
@@ -47,7 +50,7 @@ pub async fn on_signal(app: AppHandle) {
 /// Runs however the event loop ends, a logout included.
 pub fn clean_up(app: &AppHandle) {
     drop(app.part::<Option<SocketFile>>().take());
-    let stopped =
-        tauri::async_runtime::block_on(async { tokio::time::timeout(STOP_TIMEOUT, own::stop_for_good(app)).await });
-    log_failure("stop the default session", stopped);
+    let stopping = async { tokio::join!(own::stop_for_good(app), machines::stop_for_good(app)) };
+    let stopped = tauri::async_runtime::block_on(async { tokio::time::timeout(STOP_TIMEOUT, stopping).await });
+    log_failure("stop the sessions", stopped);
 }

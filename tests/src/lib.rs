@@ -33,7 +33,7 @@
 //! | speak the agent protocol by hand | [`Client`], [`payload`] |
 //! | give a session all the work it can take | [`Flood`] |
 //! | have keys and an upstream | [`Key`], [`SshAgent`], [`StandInAgent`] |
-//! | have a remote machine | [`Sshd`], [`OpenSsh`] |
+//! | have a remote machine | [`Sshd`], [`OpenSsh`], [`Line`] |
 //! | have a terminal | [`Tmux`] |
 //! | run the real `gh` | [`GitHub`] |
 //! | have HTTPS sites, and a proxy that leads only to them | [`web`] |
@@ -52,6 +52,7 @@ mod flood;
 mod gate;
 mod github;
 mod janitor;
+mod line;
 mod output;
 pub mod payload;
 mod person;
@@ -72,6 +73,7 @@ pub use desktop::{Attempt, Bus, Fprintd, Logind, Polkit};
 pub use flood::{Flood, allow_many_descriptors};
 pub use gate::{Gate, Visitor};
 pub use github::{GitHub, HttpRequest};
+pub use line::Line;
 pub use nix::sys::signal::Signal;
 pub use output::Output;
 pub use person::{Person, Prompt};

@@ -33,11 +33,17 @@ fn write_reference(lend: clap::Command, output: &mut impl Write) -> io::Result<(
     let mut lend = lend.disable_help_subcommand(true).term_width(100);
     lend.build();
     write!(output, "{INTRODUCTION}")?;
-    for command in lend.get_subcommands().filter(|command| !command.is_hide_set()) {
+    write_subcommands(&lend, "lend", output)
+}
+
+fn write_subcommands(parent: &clap::Command, path: &str, output: &mut impl Write) -> io::Result<()> {
+    for command in parent.get_subcommands().filter(|command| !command.is_hide_set()) {
         let about = command.get_long_about().or(command.get_about()).cloned().unwrap_or_default();
         let help = command.clone().about(about).render_help().to_string();
 
-        writeln!(output, "\n## lend {}\n\n```text\n{}\n```", command.get_name(), help.trim_end())?;
+        let path = format!("{path} {}", command.get_name());
+        writeln!(output, "\n## {path}\n\n```text\n{}\n```", help.trim_end())?;
+        write_subcommands(command, &path, output)?;
     }
     Ok(())
 }

@@ -35,12 +35,18 @@ pub enum Command {
         #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
         lease_id: Option<String>,
     },
-    /// Load the policy again, in every session unless --socket names one
+    /// Load the policy again, in every session unless --socket or --machine names one
     ///
     /// It clears the leases, cancels waiting requests and keeps signature counts. A session whose policy
     /// fails to load keeps the one that it has.
     #[command(after_help = "Example:\n  lend allow -- gh pr view && lend reload")]
-    Reload(TargetOptions),
+    Reload {
+        #[command(flatten)]
+        target: TargetOptions,
+        /// Keep each lease and waiting request whose rule is unchanged
+        #[arg(long)]
+        keep_leases: bool,
+    },
 }
 
 pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -55,8 +61,9 @@ pub async fn run(command: Command) -> anyhow::Result<ExitCode> {
             let done = lease_id.as_ref().map_or("cleared the leases".to_owned(), |id| format!("cleared lease {id}"));
             target.resolve()?.act(Action::ClearLeases, lease_id, |_| done.clone()).await
         }
-        Command::Reload(target) => {
-            TargetOptions { all: true, ..target }.resolve()?.act(Action::Reload, None, reloaded).await
+        Command::Reload { target, keep_leases } => {
+            let action = if keep_leases { Action::ReloadKeepingLeases } else { Action::Reload };
+            TargetOptions { all: true, ..target }.resolve()?.act(action, None, reloaded).await
         }
     }
 }

@@ -23,7 +23,7 @@ pub struct History {
     #[command(flatten)]
     target: TargetOptions,
     /// Read a whole journal, with no session
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["socket", "all"])]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["socket", "machine", "all"])]
     file: Option<PathBuf>,
     /// Print each session's control reply on a line, or the journal as one object
     #[arg(long)]

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use lend_daemon::Locations;
 use lend_frontend::absolute;
 use lend_frontend::fleet;
+use lend_frontend::machines::Machine;
 use lend_frontend::words::counted;
 use lend_protocol::control::{Action, ControlError, ControlRequest, ErrorCode, Status};
 use lend_protocol::text::Text;
@@ -17,6 +18,9 @@ pub struct TargetOptions {
     /// The session with this proxy socket
     #[arg(long, value_name = "PATH", conflicts_with = "all")]
     pub socket: Option<PathBuf>,
+    /// The session of this machine
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["all", "socket"], value_parser = Machine::parse_name)]
+    pub machine: Option<String>,
     /// Every session that runs with this home directory
     #[arg(long)]
     pub all: bool,
@@ -26,8 +30,14 @@ impl TargetOptions {
     pub fn resolve(&self) -> anyhow::Result<Target> {
         let locations = Locations::from_environment()?;
         let named = self.socket.as_ref().map(|socket| absolute(socket, &locations)).transpose()?;
+        let named = named.or(self.machine.as_ref().map(|name| locations.machine_socket(name)));
         let is_default = named.is_none() && !self.all;
-        Ok(Target { socket: if is_default { Some(locations.default_socket()) } else { named }, is_default, locations })
+        Ok(Target {
+            socket: if is_default { Some(locations.default_socket()) } else { named },
+            is_default,
+            machine: self.machine.clone(),
+            locations,
+        })
     }
 }
 
@@ -37,6 +47,7 @@ pub struct Target {
     pub socket: Option<PathBuf>,
     /// No flag chose it.
     is_default: bool,
+    machine: Option<String>,
 }
 
 /// What came back. Each failure has been reported on stderr.
@@ -80,7 +91,7 @@ impl Target {
         id: Option<String>,
         done: impl Fn(&Status) -> String,
     ) -> anyhow::Result<ExitCode> {
-        let Replies { sessions, mut some_failed } = self.call(&ControlRequest { action, id: id.clone() }).await;
+        let Replies { sessions, mut some_failed } = self.call(&ControlRequest::new(action, id.clone())).await;
         let concerned: Vec<_> =
             sessions.iter().filter(|reply| reply.error_code != Some(ErrorCode::UnknownId)).collect();
         for session in &concerned {
@@ -130,6 +141,9 @@ impl Target {
         match error {
             ControlError::NotRunning if self.is_default => {
                 format!("the default session isn't running at {socket}. The app or `lend agent` starts it.")
+            }
+            ControlError::NotRunning if let Some(name) = &self.machine => {
+                format!("no session is running for {name}. The app runs one for each machine of `lend machine list`.")
             }
             ControlError::NotRunning => {
                 format!("no session is running at {socket}. `lend status --all` shows each session's socket.")

@@ -91,7 +91,7 @@ async fn ask_question(arguments: Arguments) -> Result<HookReply, Usage> {
         caller: Some(caller::describe(CallerSource::Cli)),
     };
     request.validate().map_err(|error| Usage(error.0))?;
-    Ok(HookReply::by_status(&waiting::with_notice(decide(&arguments.socket, &request)).await))
+    Ok(HookReply::by_status(&waiting::with_notice("the laptop", decide(&arguments.socket, &request)).await))
 }
 
 async fn answer_hook(format: HookFormat, arguments: Arguments) -> Result<HookReply, Usage> {
@@ -113,7 +113,8 @@ async fn decide(socket: &SocketOption, request: &ApproveRequest) -> Decision {
         Ok(()) => Decision::Allow,
         Err(error) if error.is_unanswered() => Decision::Abstain(error.to_string()),
         Err(error) if error.refusal_code() == Some(RefusalCode::NotAllowed) => Decision::Deny(format!(
-            "{error} To admit it, they can add the topic {} to approvals.topics and run `lend reload` on the laptop.",
+            "{error} To admit it, they can add the topic {} to approvals.topics and run \
+             `lend reload --keep-leases` on the laptop.",
             request.topic
         )),
         Err(error) => Decision::Deny(error.to_string()),

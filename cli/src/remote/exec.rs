@@ -52,7 +52,8 @@ pub async fn run(arguments: Arguments) -> ExitCode {
 }
 
 async fn execute(socket: &SocketOption, request: &ExecRequest) -> Result<u32, ClientError> {
-    let command = waiting::with_notice(client::exec(&socket.resolve()?, request, FIRST_REPLY_TIMEOUT)).await?;
+    let command =
+        waiting::with_notice("the laptop", client::exec(&socket.resolve()?, request, FIRST_REPLY_TIMEOUT)).await?;
     let stdin = (!io::stdin().is_terminal()).then(|| Unbuffered(io::stdin()));
     // The runtime has nothing else to do, so its thread may block.
     command.stream(stdin, &mut Unbuffered(io::stdout()), &mut BestEffort(Unbuffered(io::stderr())))
@@ -62,7 +63,9 @@ async fn execute(socket: &SocketOption, request: &ExecRequest) -> Result<u32, Cl
 pub fn explain(error: &ClientError, args: &[String]) -> String {
     match error.refusal_code() {
         Some(RefusalCode::NotAllowed) => match allow_command(args) {
-            Ok(allow) => format!("{error} To admit it, they can run `{allow}` and then `lend reload` on the laptop."),
+            Ok(allow) => format!(
+                "{error} To admit it, they can run `{allow}` and then `lend reload --keep-leases` on the laptop."
+            ),
             Err(exposure) => format!("{error} {}", exposure.against_a_rule()),
         },
         Some(RefusalCode::FlagNotAllowed) => format!("{error} `lend rules` shows them."),

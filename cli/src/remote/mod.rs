@@ -15,6 +15,6 @@ pub mod shim;
 mod socket;
 mod stdio;
 pub mod using;
-mod waiting;
+pub mod waiting;
 
 pub use doctor::diagnose;

@@ -8,11 +8,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use lend_daemon::Locations;
+use lend_frontend::search_path;
 use lend_protocol::text::Text;
 
 use super::rules::LAPTOP_FILES;
 use super::shell::quoted;
-use crate::search_path;
 
 /// A file that starts with this is Lend's to replace or remove, and no other is.
 const HEADING: &str = "#!/bin/sh\n# Made by `lend shim`: this runs the laptop's program of the same name.\n";

@@ -4,20 +4,21 @@ use std::path::PathBuf;
 
 use lend_protocol::client::ClientError;
 
+use super::env::Registry;
 use crate::options::set_variable;
 
 #[derive(Clone, clap::Args)]
 pub struct SocketOption {
-    /// The agent's socket [default: $SSH_AUTH_SOCK]
+    /// The agent's socket [default: $SSH_AUTH_SOCK, or else the laptop's link]
     #[arg(long, value_name = "PATH")]
     pub socket: Option<PathBuf>,
 }
 
 impl SocketOption {
     pub fn resolve(&self) -> Result<PathBuf, ClientError> {
-        self.socket
-            .clone()
-            .or_else(|| set_variable("SSH_AUTH_SOCK").map(PathBuf::from))
-            .ok_or(ClientError::NoSocketNamed)
+        let inherited = set_variable("SSH_AUTH_SOCK").map(PathBuf::from);
+        let link = || Some(Registry::of(&std::env::home_dir()?).link_socket()).filter(|link| link.exists());
+        let live = || inherited.clone().filter(|socket| socket.exists()).or_else(link);
+        self.socket.clone().or_else(live).or(inherited).ok_or(ClientError::NoSocketNamed)
     }
 }

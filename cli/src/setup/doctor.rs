@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anstyle::AnsiColor;
 use lend_frontend::doctor::{self, Check, CheckStatus, Examination};
+use lend_frontend::machines::Machine;
 use lend_frontend::{Choices, Setup, Usage, absolute};
 use lend_policy::parse_duration;
 use lend_protocol::text::Text;
@@ -24,6 +25,9 @@ pub struct Options {
     /// The proxy socket [default: the default session's; with --remote, SSH_AUTH_SOCK]
     #[arg(long, value_name = "PATH")]
     socket: Option<PathBuf>,
+    /// Check the session of this machine
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["socket", "remote"], value_parser = Machine::parse_name)]
+    machine: Option<String>,
     #[command(flatten)]
     upstream: UpstreamOption,
     #[command(flatten)]
@@ -65,7 +69,8 @@ fn examination(options: &Options) -> anyhow::Result<Examination> {
     let (upstream, directory) = (options.upstream.upstream.clone(), options.directory.dir.clone());
     let config = Setup::of_cli(Choices { upstream, directory, ..options.policy.choices() })?.session(None)?;
     let locations = &config.locations;
-    let socket = options.socket.as_ref().map_or(Ok(locations.default_socket()), |path| absolute(path, locations))?;
+    let usual = options.machine.as_ref().map_or(locations.default_socket(), |name| locations.machine_socket(name));
+    let socket = options.socket.as_ref().map_or(Ok(usual), |path| absolute(path, locations))?;
     Ok(Examination { config, socket, review: options.approval.resolve()?, timeout: options.timeout })
 }
 

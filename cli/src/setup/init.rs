@@ -73,7 +73,8 @@ Next:
   lend ssh{flags} HOST
 
 If Lend is already running, apply the policy with `lend reload`.
-For an editor that runs ssh itself, keep the app running and put this at the top of ~/.ssh/config:
+To have the app keep a link to a host, with no terminal open: lend machine add HOST
+For an editor that runs ssh itself, do that, or keep the app running and put this at the top of ~/.ssh/config:
 
   Host HOST
     ForwardAgent \"{}\"

@@ -1,6 +1,8 @@
 //! The subcommands that start a session.
 
 pub mod agent;
+mod foreground;
+pub mod link;
 mod options;
 pub mod run;
 pub mod ssh;

@@ -49,9 +49,13 @@ impl SessionOptions {
     /// A session at the default socket, called `label` unless a flag names it.
     pub fn config(&self, policy: Option<PolicySource>, label: &str) -> anyhow::Result<SessionConfig> {
         let mut config = self.setup()?.session(policy)?;
-        check_directory(&config.directory)?;
-        config.label = self.session.as_deref().unwrap_or(label).to_owned();
-        Ok(config)
+        config.label = label.to_owned();
+        self.finish(&mut config).map(|()| config)
+    }
+
+    pub fn finish(&self, config: &mut SessionConfig) -> anyhow::Result<()> {
+        self.session.iter().for_each(|label| config.label.clone_from(label));
+        Ok(check_directory(&config.directory)?)
     }
 
     /// What prints start-up messages, unless they are hidden.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use lend_frontend::search_path;
 use lend_frontend::{Choices, Setup};
 use lend_policy::Exposure;
 use lend_protocol::control::Status;
@@ -10,7 +11,6 @@ use lend_protocol::refusal::RefusalCode;
 use lend_protocol::text::Text;
 
 use super::{Page, Tone};
-use crate::search_path;
 
 const MAX_PREFIX_BYTES: usize = 80;
 
@@ -47,7 +47,7 @@ pub fn add<'a>(
         let options = session.map(policy_options).unwrap_or_default();
         page.command(&indented, format!("lend allow{options} -- {program} {}", prefix(record)));
     }
-    page.command(&indented, "lend reload");
+    page.command(&indented, "lend reload --keep-leases");
 }
 
 fn is_refused_by_policy(record: &Record) -> bool {

@@ -67,13 +67,18 @@ fn settings(session: &Status) -> Vec<Row> {
         (true, false) => "tracked",
         (true, true) => "tracked, and locked now",
     };
-    vec![
+    let link = session.machine.iter().map(|machine| {
+        let lines = machine.problem.iter().flat_map(|problem| problem.lines());
+        lines.fold(row("Link", &machine.state.to_string()), |row, line| row.note(Some(line), Tone::Bad))
+    });
+    link.chain([
         row("Socket", &format!("{} (pid {})", session.socket, session.pid)),
         row("Policy", &policy).note(session.policy_error.as_ref(), Tone::Bad),
         row("Upstream", session.upstream.as_deref().unwrap_or("none")).note(session.upstream_error.as_ref(), Tone::Bad),
         row("Journal", session.journal.as_deref().unwrap_or("off")).note(session.history_error.as_ref(), Tone::Bad),
         row("Screen lock", lock),
-    ]
+    ])
+    .collect()
 }
 
 fn request(entry: &Entry, now: Timestamp) -> Row {

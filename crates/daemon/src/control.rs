@@ -5,16 +5,21 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use lend_policy::PolicySource;
-use lend_protocol::control::{Action, ControlRequest, ErrorCode, Status, read_request, write_json_line};
+use lend_protocol::control::{Action, ControlRequest, ErrorCode, GrantRequest, Status, read_request, write_json_line};
 use lend_protocol::text::Text;
-use tokio::io::BufReader;
+use tokio::io::{AsyncReadExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::ledger::{Interruption, Ledger};
+use crate::approval::Approver;
+use crate::handlers::GrantHandler;
+use crate::ledger::{Connected, Interruption, Ledger};
 use crate::listener::accept_own_user;
 use crate::loader::Loader;
+use crate::machine::Machine;
+use crate::pipeline;
+use crate::stop::Stop;
 use crate::upstream::Upstream;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
@@ -24,6 +29,8 @@ type Failure = (ErrorCode, String);
 pub struct Control {
     pub socket: PathBuf,
     pub ledger: Rc<Ledger>,
+    pub approver: Rc<Approver>,
+    pub machine: Option<Machine>,
     pub loader: Loader,
     pub upstream: Rc<Upstream>,
     /// Cancelled once the last record has been made.
@@ -50,7 +57,7 @@ impl Control {
 
     async fn answer(&self, request: Result<ControlRequest, String>, mut stream: UnixStream) {
         let outcome = match &request {
-            Ok(request) => self.perform(request).await.map(|()| request),
+            Ok(request) => self.perform(request, &mut stream).await.map(|()| request),
             Err(problem) => Err((ErrorCode::BadRequest, problem.clone())),
         };
         let action = request.as_ref().ok().map(|request| request.action);
@@ -68,7 +75,7 @@ impl Control {
         let _ = write_json_line(&mut stream, &Status { error, error_code, active, rules, ..status }).await;
     }
 
-    async fn perform(&self, request: &ControlRequest) -> Result<(), Failure> {
+    async fn perform(&self, request: &ControlRequest, stream: &mut UnixStream) -> Result<(), Failure> {
         let ledger = &self.ledger;
         let bad = |problem: String| Err((ErrorCode::BadRequest, problem));
         let unknown = |what, id| Err((ErrorCode::UnknownId, format!("no {what} has the ID {}", Text::argument(id))));
@@ -76,9 +83,12 @@ impl Control {
             (Action::Status | Action::History | Action::Policy | Action::Watch, None) => {}
             (Action::Pause, None) => ledger.pause(Interruption::Paused),
             (Action::Resume, None) => ledger.resume(),
-            (Action::Reload, None) => {
-                self.loader.load().await.map_err(|error| (ErrorCode::Failed, error.to_string()))?
+            (action @ (Action::Reload | Action::ReloadKeepingLeases), None) => {
+                let loaded = self.loader.load(action == Action::ReloadKeepingLeases).await;
+                loaded.map_err(|error| (ErrorCode::Failed, error.to_string()))?
             }
+            (Action::Reconnect, None) => self.machine()?.keeper.reconnect(),
+            (Action::Grant, None) => Box::pin(self.grant(request.grant.clone().unwrap_or_default(), stream)).await?,
             (Action::ClearLeases, None) => ledger.clear_leases(),
             (Action::ClearLeases, Some(id)) if ledger.clear_lease(id) => {}
             (Action::ClearLeases, Some(id)) => return unknown("lease", id),
@@ -92,9 +102,28 @@ impl Control {
         Ok(())
     }
 
+    fn machine(&self) -> Result<&Machine, Failure> {
+        self.machine.as_ref().ok_or_else(|| (ErrorCode::BadRequest, "this session has no machine".to_owned()))
+    }
+
+    /// It only asks: the person answers in the usual place, as for any request.
+    async fn grant(&self, asked: GrantRequest, asker: &mut UnixStream) -> Result<(), Failure> {
+        let connected = Connected::new(self.ledger.clone(), self.machine()?.provenance.clone(), usize::MAX);
+        let handler = GrantHandler { asked, approver: &self.approver, asked_under: self.ledger.lock_state() };
+        let hangup = async {
+            let _ = asker.read_u8().await;
+            Stop::disconnected()
+        };
+        let outcome = pipeline::handle(&self.approver, &connected, handler, hangup).await;
+        outcome.map_err(|stop| (ErrorCode::Failed, stop.cause))
+    }
+
     async fn watch(&self, mut stream: UnixStream) {
         let mut seen = 0;
         loop {
+            // A status of a long queue takes a while, and a pause mustn't wait for one.
+            let _ = self.ledger.tether.give_way().await;
+            self.ledger.settled().await;
             let (is_last, change) = (self.ended.is_cancelled(), self.ledger.next_change());
             if write_json_line(&mut stream, &self.status(Some(&mut seen))).await.is_err() || is_last {
                 return;
@@ -111,6 +140,7 @@ impl Control {
             socket: self.socket.display().to_string(),
             pid: std::process::id(),
             policy: status.policy.or(broken_file.map(|path| path.display().to_string())),
+            machine: self.machine.as_ref().map(Machine::status),
             profile: source.profile().map(str::to_owned),
             allow_all: (*source == PolicySource::AllowAll).then_some(true),
             policy_error: loaded.clone().err(),

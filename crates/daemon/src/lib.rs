@@ -13,6 +13,7 @@ mod ledger;
 mod listener;
 mod loader;
 mod locations;
+mod machine;
 mod origins;
 mod pipeline;
 mod process;

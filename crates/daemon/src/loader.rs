@@ -27,7 +27,7 @@ impl Loader {
     }
 
     /// Reads the policy and opens its journal, off the session's thread. If either fails, nothing changes.
-    pub async fn load(&self) -> Result<(), StartError> {
+    pub async fn load(&self, keeps_leases: bool) -> Result<(), StartError> {
         let _turn = self.turn.lock().await;
         let (source, home, before) = (self.source.clone(), self.home.clone(), self.ledger.policy());
         let (open, mark_change) = (self.ledger.journal(), self.ledger.change_marker());
@@ -52,7 +52,7 @@ impl Loader {
         let kept = open.clone().filter(|_| policy.history.path.is_some());
         self.loaded.replace(Ok(Timestamp::now())).ok();
         self.ledger.set_journal(opened.map(Rc::new).or(kept), earlier);
-        self.ledger.adopt_policy(policy);
+        self.ledger.adopt_policy(policy, keeps_leases);
         // Closing a journal waits for its last writes, and no request may.
         if let Some(replaced) = open.and_then(Rc::into_inner) {
             tokio::task::spawn_blocking(|| drop(replaced));

@@ -62,6 +62,11 @@ impl Locations {
         self.runtime.join(SOCKET_NAME)
     }
 
+    /// It is the same in every shell, so a laptop can have only one link to a machine.
+    pub fn machine_socket(&self, name: &str) -> PathBuf {
+        self.links().join(format!("machine-{name}.sock"))
+    }
+
     /// Where the app takes prompts. It is apart from the default session, which `lend agent` may hold.
     pub fn app_socket(&self) -> PathBuf {
         self.runtime.join("app.control")

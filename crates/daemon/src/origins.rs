@@ -47,9 +47,10 @@ impl Origins {
         if let Some(key) = bindings.latest_forwarding_host() {
             let host = self.identify(key, policy).await?;
             // A lent command that forwards the agent still acts for whoever asked for it.
-            match provenance.origin {
-                Some(_) => provenance.later_hops.push(host),
-                None => provenance.origin = Some(Origin { verified: is_own_host && !host.revoked, host }),
+            if provenance.origin.is_some() || provenance.machine.is_some() {
+                provenance.later_hops.push(host);
+            } else {
+                provenance.origin = Some(Origin { verified: is_own_host && !host.revoked, host });
             }
         }
         Ok(provenance)

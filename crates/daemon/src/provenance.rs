@@ -1,9 +1,11 @@
 //! Who asked, captured once and handed to the prompt, the lease and the record.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use lend_link::Way;
 use lend_protocol::record::Record;
-use lend_protocol::ssh::{Fingerprint, KnownHost};
+use lend_protocol::ssh::{Bindings, Fingerprint, KnownHost};
 use lend_protocol::text::Text;
 use tokio_util::sync::CancellationToken;
 
@@ -13,6 +15,8 @@ pub struct Provenance {
     pub peer_pid: Option<i32>,
     pub peer_path: Option<PathBuf>,
     pub origin: Option<Origin>,
+    /// Set in place of `origin` for what came by a link.
+    pub machine: Option<Arc<LinkOrigin>>,
     /// Hosts that the origin says it forwarded the connection to.
     pub later_hops: Vec<KnownHost>,
     /// A binding failed its check. What was proven before it stands, and no lease is offered or used.
@@ -31,12 +35,28 @@ pub struct Origin {
     pub verified: bool,
 }
 
+/// The machine at the other end of a session's link.
+#[derive(Debug)]
+pub struct LinkOrigin {
+    pub name: String,
+    pub way: Way,
+    /// What tells the upstream that a connection is forwarded, and the same for Lend's own checks.
+    pub binding: Vec<u8>,
+    pub bindings: Bindings,
+}
+
+impl LinkOrigin {
+    pub fn is_verified(&self) -> bool {
+        self.way == Way::Ssh { checks_host_key: true }
+    }
+}
+
 /// What keeps leases apart: a reported host never shares one with the same host verified.
-pub type OriginKey = Option<(Fingerprint, bool)>;
+pub type OriginKey = (Option<(Fingerprint, bool)>, bool);
 
 impl Provenance {
     pub fn origin_key(&self) -> OriginKey {
-        self.origin.as_ref().map(|origin| (origin.host.fingerprint, origin.verified))
+        (self.origin.as_ref().map(|origin| (origin.host.fingerprint, origin.verified)), self.machine.is_some())
     }
 
     pub fn stamp(&self, record: &mut Record) {
@@ -45,9 +65,16 @@ impl Provenance {
         record.origin_verified = origin.map(|origin| origin.verified);
         record.origin_name = origin.and_then(|origin| origin.host.names.first()).map(ToString::to_string);
         record.origin_tainted = self.is_tainted.then_some(true);
+        if let Some(machine) = &self.machine {
+            record.machine = Some(machine.name.clone());
+            (record.origin_name, record.origin_verified) = (Some(machine.name.clone()), Some(machine.is_verified()));
+        }
     }
 
     pub fn peer_process(&self) -> Text {
+        if self.machine.is_some() && self.command.is_none() {
+            return Text::new("the link");
+        }
         let path = self.peer_path.as_deref().map_or_else(|| Text::new("unknown program"), Text::path);
         match self.peer_pid {
             Some(pid) => Text::new(format!("{path} (pid {pid})")),

@@ -4,9 +4,12 @@ pub mod audit;
 pub mod doctor;
 pub mod edit;
 pub mod fleet;
+pub mod machines;
 pub mod presets;
+pub mod search_path;
 mod settings;
 mod setup;
+pub mod ssh;
 pub mod starter;
 #[cfg(test)]
 mod tests;

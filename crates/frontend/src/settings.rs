@@ -8,6 +8,8 @@ use lend_policy::read;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::machines::Machine;
+
 const FORMAT_VERSION: u64 = 1;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +20,9 @@ pub struct Settings {
     pub upstream: Option<PathBuf>,
     /// The first-launch steps are done or were dismissed.
     pub onboarded: bool,
+    /// As they are written, so that a mistake in one costs no other and isn't lost.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub machines: Vec<Value>,
 }
 
 /// Read first, so that a later format is named as such, whatever keys it has.
@@ -43,13 +48,25 @@ pub struct SettingsError {
 
 impl Settings {
     pub fn load(locations: &Locations) -> Result<Self, SettingsError> {
+        Ok(Self::load_with_text(locations)?.0)
+    }
+
+    pub(crate) fn load_with_text(locations: &Locations) -> Result<(Self, String), SettingsError> {
         let path = locations.settings_file();
-        let settings = match std::fs::read(&path) {
-            Ok(bytes) => Self::parse(&bytes, &locations.home),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(error.to_string()),
+        let bytes = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Ok(format!("{{\n  \"version\": {FORMAT_VERSION}\n}}\n").into())
+            }
+            read => read.map_err(|error| error.to_string()),
         };
-        settings.map_err(|problem| SettingsError { path, problem: format!("{problem}. Fix the file or remove it.") })
+        let loaded = bytes.and_then(|bytes| {
+            Ok((Self::parse(&bytes, &locations.home)?, encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+        });
+        loaded.map_err(|problem| SettingsError { path, problem: format!("{problem}. Fix the file or remove it.") })
+    }
+
+    pub fn machines(&self) -> Vec<Result<Machine, String>> {
+        Machine::read_all(&self.machines)
     }
 
     fn parse(bytes: &[u8], home: &Path) -> Result<Self, String> {
@@ -75,17 +92,23 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Replaces the file atomically, and only with what `load` accepts.
     pub fn save(&self, locations: &Locations) -> Result<(), SettingsError> {
+        let json = serde_json::to_string_pretty(&Stored { version: Some(FORMAT_VERSION), settings: self.clone() });
+        let unsaved = |error| SettingsError { problem: format!("not saved: {error}"), path: locations.settings_file() };
+        Self::save_text(locations, &(json.map_err(unsaved)? + "\n"))
+    }
+
+    /// Replaces the file atomically, and only with what `load` accepts.
+    pub(crate) fn save_text(locations: &Locations, text: &str) -> Result<(), SettingsError> {
         let path = locations.settings_file();
         let write = || -> Result<(), Box<dyn std::error::Error>> {
-            let json = serde_json::to_string_pretty(&Stored { version: Some(FORMAT_VERSION), settings: self.clone() })?;
-            Self::parse(json.as_bytes(), &locations.home)?;
+            Self::parse(text.as_bytes(), &locations.home)?;
             create_private_directory(&locations.config)?;
-            let mut file = tempfile::NamedTempFile::new_in(&locations.config)?;
-            writeln!(file, "{json}")?;
+            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&locations.config))?;
+            file.write_all(text.as_bytes())?;
             file.as_file().sync_all()?;
-            file.persist(&path)?;
+            file.persist(real)?;
             Ok(())
         };
         write().map_err(|error| SettingsError { problem: format!("not saved: {error}"), path })
@@ -113,6 +136,7 @@ mod tests {
             profile: Some("dev".into()),
             upstream: Some("/s".into()),
             onboarded: true,
+            machines: Vec::new(),
         };
         assert_eq!(parse(stored), Ok(expected.clone()));
         assert_eq!(parse(&format!("\u{feff}{stored}\r\n")), Ok(expected));

@@ -67,6 +67,7 @@ impl Setup {
             target_names: Vec::new(),
             known_hosts_files: Vec::new(),
             start_despite_errors: self.is_app,
+            link: None,
         })
     }
 

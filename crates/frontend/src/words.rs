@@ -13,6 +13,7 @@ pub fn origin(record: &Record) -> Option<(&str, &'static str, Trust)> {
     let host = record.origin_name.as_deref().or(record.origin.as_deref());
     Some(match (record.origin_verified == Some(true), record.origin_tainted == Some(true)) {
         (true, false) => (host?, "verified", Trust::Verified),
+        (false, false) if record.machine.is_some() => (host?, "by its link", Trust::Reported),
         (false, false) => (host?, "reported", Trust::Reported),
         (_, true) => (host.unwrap_or("an unknown host"), "tainted by a failed binding", Trust::Unverified),
     })

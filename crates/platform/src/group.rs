@@ -2,7 +2,7 @@
 
 use std::io;
 use std::process::ExitStatus;
-use std::sync::{Arc, LazyLock, Once};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
@@ -21,7 +21,10 @@ const GRACE: Duration = Duration::from_secs(2);
 /// No event says that a process group has emptied, so one that is ending is checked this often.
 const GRACE_STEP: Duration = Duration::from_millis(10);
 
-static SUPERVISORS: LazyLock<TaskTracker> = LazyLock::new(TaskTracker::new);
+thread_local! {
+    /// Each session has a thread, and one that ends mustn't wait for another's processes.
+    static SUPERVISORS: TaskTracker = TaskTracker::new();
+}
 
 /// The whole group is ended when its leader exits or this is dropped: TERM at once, and KILL after two seconds.
 pub struct ProcessGroup {
@@ -48,7 +51,7 @@ impl ProcessGroup {
         let term = TermOnDrop { group: id, once: Arc::new(Once::new()) };
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (exited, exit) = watch::channel(None);
-        SUPERVISORS.spawn(supervise(child, term.clone(), guard, exited));
+        SUPERVISORS.with(TaskTracker::clone).spawn(supervise(child, term.clone(), guard, exited));
         Ok(Self { stdin, stdout, stderr, exec_failure, exit, _term: term })
     }
 
@@ -77,11 +80,12 @@ impl ProcessGroup {
         status.ok_or_else(|| io::Error::other("its exit status was lost"))
     }
 
-    /// Waits until each group that has been dropped has ended or been sent KILL.
+    /// Waits until each group that this thread started has ended or been sent KILL.
     pub async fn all_ended() {
         // A closed tracker still takes tasks, and lets `wait` return whenever it has none.
-        SUPERVISORS.close();
-        let _ = timeout(GRACE + Duration::from_secs(1), SUPERVISORS.wait()).await;
+        let supervisors = SUPERVISORS.with(TaskTracker::clone);
+        supervisors.close();
+        let _ = timeout(GRACE + Duration::from_secs(1), supervisors.wait()).await;
     }
 }
 

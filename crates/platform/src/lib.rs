@@ -10,6 +10,7 @@ mod limits;
 #[cfg(any(target_os = "macos", test))]
 mod local_authentication;
 mod lock;
+mod network;
 mod process;
 mod proof;
 mod resolver;
@@ -23,6 +24,7 @@ pub use group::ProcessGroup;
 pub use guard::{FileGuard, Guard};
 pub use limits::harden_daemon;
 pub use lock::LockState;
+pub use network::Network;
 pub use process::{Peer, elapsed_with_sleep};
 pub use proof::{Device, Proof, ProofError, system_device};
 pub use resolver::resolve_without_plugins;

@@ -80,7 +80,8 @@ fn lease(Lease { terms, written }: &Lease) -> String {
         LeaseScope::Rule => "anything that the rule admits",
     };
     let locked = if terms.while_locked { ", even while the screen is locked" } else { "" };
-    format!("Offers a lease of {} and {uses}, for {scope}{locked}", written.duration)
+    let more = if terms.extend { ", which you may extend" } else { "" };
+    format!("Offers a lease of {} and {uses}, for {scope}{locked}{more}", written.duration)
 }
 
 pub fn command(rule: &CommandRule) -> Text {

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 /// Far enough that no timeout is cut short, and near enough to add to any clock.
 const LONGEST: SignedDuration = SignedDuration::from_hours(10 * 365 * 24);
-const LONGEST_LEASE: Duration = Duration::from_hours(8);
+pub(crate) const LONGEST_LEASE: Duration = Duration::from_hours(8);
 
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
     // "1,500s" is a second and a half to some, and 25 minutes to others.

@@ -9,6 +9,7 @@ mod explain;
 mod exposure;
 pub mod file;
 mod hint;
+mod leasing;
 mod policy;
 mod program;
 pub mod read;
@@ -27,6 +28,7 @@ pub use explain::{Explanation, KeyQuestion};
 pub use exposure::Exposure;
 pub use file::MAX_POLICY_BYTES;
 pub use hint::allow_command;
+pub use leasing::{Leasable, Leased};
 pub use policy::{HistorySettings, Policy};
 pub use program::{Found, Lookup, Program, file_name, is_interpreter};
 pub use rules::{

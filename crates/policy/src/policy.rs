@@ -61,8 +61,8 @@ impl Policy {
         let (duration, uses) = (Duration::from_secs(5 * 60), 50);
         let mut policy = Self { management: Management::default(), ..Self::allow_all() };
         policy.keys.default.lease = Some(Lease {
-            terms: LeaseTerms { duration, uses, scope: LeaseScope::Exact, while_locked: false },
-            written: WrittenLease { duration: "5m".to_owned(), uses, scope: None, while_locked: None },
+            terms: LeaseTerms { duration, uses, scope: LeaseScope::Exact, while_locked: false, extend: false },
+            written: WrittenLease { duration: "5m".to_owned(), uses, scope: None, while_locked: None, extend: None },
         });
         policy
     }

@@ -87,6 +87,7 @@ pub(crate) const LEASE: Shape = Shape {
         Key("uses", Count(1, MAX_LEASE_USES), "How many requests it covers, the approved one included."),
         Key("scope", Word(&["exact", "rule"]), "The same request again (default), or anything that the rule admits."),
         Key("while_locked", Boolean, "Survive a screen lock and sleep."),
+        Key("extend", Boolean, "Let the person choose up to 8 hours and 1,000 uses, and through a screen lock."),
     ],
 };
 

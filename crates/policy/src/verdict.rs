@@ -23,8 +23,17 @@ pub enum RulePlace {
 }
 
 /// What a rule or default says, wherever it stands in the file. It means something only within one process.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RuleId(u64);
+
+impl RuleId {
+    /// `rule` is all that the rule acts with.
+    pub(crate) fn of(rule: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        rule.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -40,6 +49,8 @@ pub struct LeaseTerms {
     pub uses: u32,
     pub scope: LeaseScope,
     pub while_locked: bool,
+    /// The person may choose more.
+    pub extend: bool,
 }
 
 /// On what terms a request may go ahead.
@@ -61,10 +72,8 @@ pub struct Permit<G> {
 }
 
 impl<G> Permit<G> {
-    pub(crate) fn new(terms: Terms, rule: impl Hash, grant: G) -> Self {
-        let mut hasher = DefaultHasher::new();
-        rule.hash(&mut hasher);
-        Self { terms, rule_id: RuleId(hasher.finish()), grant }
+    pub(crate) fn new(terms: Terms, rule_id: RuleId, grant: G) -> Self {
+        Self { terms, rule_id, grant }
     }
 }
 

@@ -42,6 +42,8 @@ pub enum Deed {
     },
     /// A method and its URL, or as much of that as is kept.
     Send(Option<Text>),
+    /// Hold leases for this long.
+    Hold(Option<Text>),
     Connect,
 }
 
@@ -73,6 +75,7 @@ impl Deed {
                     None => Self::Send(Some(Text::new(format!("{} {place}", call.method)))),
                 }
             }),
+            Kind::Grant => Self::Hold(None),
             Kind::Connection => Self::Connect,
         }
     }
@@ -107,6 +110,8 @@ impl Deed {
             Self::Push(repository) => vec![say("push to "), name(repository.as_str())],
             Self::Call { what, host } => vec![say("run "), name(what.as_str()), say(" on "), name(host.as_str())],
             Self::Send(request) => vec![say("send "), name(request.as_ref().map_or("an HTTPS request", Text::as_str))],
+            Self::Hold(None) => vec![say("hold leases ahead of need")],
+            Self::Hold(Some(time)) => vec![say("go unasked for "), name(time.as_str())],
             Self::Connect => vec![say("connect")],
         }
     }

@@ -79,8 +79,20 @@ pub struct Prompt {
     /// The same sentence, with its commands and names marked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lease_spans: Vec<Span>,
+    /// What the person may choose in its place, when the rule has `extend`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub longer_leases: Vec<LongerLease>,
     #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub expires: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct LongerLease {
+    pub hours: u8,
+    pub while_locked: bool,
+    pub lease: Text,
+    pub lease_spans: Vec<Span>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +102,11 @@ pub enum Answer {
     Once,
     /// Counts as `once` when no lease was offered.
     Lease,
+    /// Counts as `once` unless it is among the prompt's `longer_leases`.
+    Longer {
+        hours: u8,
+        while_locked: bool,
+    },
     Deny {
         #[serde(default)]
         note: Option<String>,
@@ -100,6 +117,12 @@ pub enum Answer {
     Failed {
         cause: String,
     },
+}
+
+impl Answer {
+    pub fn allows(&self) -> bool {
+        matches!(self, Self::Once | Self::Lease | Self::Longer { .. })
+    }
 }
 
 impl Span {

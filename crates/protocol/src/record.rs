@@ -21,6 +21,8 @@ pub enum Kind {
     #[serde(rename = "approval")]
     Topic,
     Service,
+    /// `lend grant`.
+    Grant,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::IntoStaticStr)]
@@ -94,6 +96,8 @@ pub struct Record {
     pub origin_tainted: Option<bool>,
     /// The origin's name in `known_hosts`.
     pub origin_name: Option<String>,
+    /// The machine whose link it came by. `origin_name` is then the same.
+    pub machine: Option<String>,
     pub destination: Option<String>,
     pub destination_name: Option<String>,
     pub started: Timestamp,

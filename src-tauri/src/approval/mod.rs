@@ -47,7 +47,7 @@ pub async fn review(
             answer = answer => answer.unwrap_or(Answer::Deny { note: None }),
         };
         write_json_line(&mut asker, &answer).await?;
-        if matches!(answer, Answer::Once | Answer::Lease) {
+        if answer.allows() {
             let _ = asker.read_u8().await;
         }
         Ok(())

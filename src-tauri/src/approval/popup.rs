@@ -182,7 +182,7 @@ fn fail_current(app: &AppHandle) {
 fn choose(app: &AppHandle, id: &str, answer: Answer, pause: bool) -> Result<(), Rejected> {
     let answered = app.part::<Queue>().answer(id, answer, Instant::now())?;
     app.redraw();
-    let revoke = || ControlRequest { action: Action::Revoke, id: Some(id.to_owned()) };
+    let revoke = || ControlRequest::new(Action::Revoke, Some(id.to_owned()));
     let follow_up = if pause { Some(Action::Pause.into()) } else { answered.during_proof.then(revoke) };
     if let Some(follow_up) = follow_up {
         tauri::async_runtime::spawn(async move {

@@ -79,7 +79,7 @@ impl Queue {
 
     pub fn answer(&mut self, id: &str, answer: Answer, now: Instant) -> Result<Answered, Rejected> {
         let turn = self.current_named(id)?;
-        let allows = matches!(answer, Answer::Once | Answer::Lease);
+        let allows = answer.allows();
         if allows && turn.is_proving() {
             return Err(Rejected::Stale);
         }
@@ -118,6 +118,7 @@ mod tests {
             requirement,
             lease: None,
             lease_spans: Vec::new(),
+            longer_leases: Vec::new(),
             expires: jiff::Timestamp::MAX,
         }
     }

@@ -75,7 +75,7 @@ impl Item {
 
     fn control(label: &str, session: Option<&Status>, action: Control, id: Option<&String>) -> Self {
         let (socket, id) = (session.map(|status| status.socket.clone()), id.cloned());
-        Self::button(label, &Action::Control { socket, control: ControlRequest { action, id } })
+        Self::button(label, &Action::Control { socket, control: ControlRequest::new(action, id) })
     }
 
     fn link(label: &str, route: impl Into<Route>, from: &str) -> Self {
@@ -190,17 +190,22 @@ fn session_items(status: &Status) -> Vec<Item> {
     if let Some(profile) = &status.profile {
         title = format!("{title} ({})", Text::new(profile).shortened(MAX_NAME_CHARS));
     }
+    if let Some(machine) = &status.machine {
+        title = format!("{title} · {}", machine.state);
+    }
     let toggle = if status.paused {
         title.push_str(" · paused");
         Item::control("Resume this session", session, Control::Resume, None)
     } else {
         Item::control("Pause this session", session, Control::Pause, None)
     };
-    let actions = vec![
+    let mut actions = vec![
         toggle,
         Item::control("Clear leases", session, Control::ClearLeases, None),
         Item::button("Copy socket path", &Action::Copy { text: status.socket.clone() }),
     ];
+
+    actions.extend(status.machine.as_ref().map(|_| Item::control("Reconnect", session, Control::Reconnect, None)));
 
     // A Linux panel isn't told when a submenu is renamed, so a new title makes a new item.
     let mut items = vec![Item::new(format!("{} {title}", status.socket), &title, Role::Submenu(actions))];

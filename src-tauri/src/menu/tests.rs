@@ -62,7 +62,7 @@ fn requests_and_leases_are_listed_under_their_session_and_act_by_id() {
     );
     let on_vm = |action, id: &str| Action::Control {
         socket: Some("/run/agent-vm.sock".to_owned()),
-        control: ControlRequest { action, id: Some(id.to_owned()) },
+        control: ControlRequest::new(action, Some(id.to_owned())),
     };
     assert_eq!(action(&items, "Log in"), on_vm(Control::Revoke, "r2"));
     assert_eq!(action(&items, "Lease"), on_vm(Control::ClearLeases, "l1"));

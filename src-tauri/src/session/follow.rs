@@ -4,7 +4,7 @@ use lend_frontend::fleet::{self, Event};
 use lend_protocol::control::Status;
 use tauri::AppHandle;
 
-use super::{Sessions, own};
+use super::{Sessions, machines, own};
 use crate::history::Recent;
 use crate::launch;
 use crate::problem::{self, Problem, Trouble};
@@ -36,6 +36,7 @@ pub async fn run(app: AppHandle) {
             }
             Event::Ended { socket, session_id } => {
                 app.part::<Sessions>().remove(&session_id);
+                machines::retry(&app);
                 if app.part::<Sessions>().is_default(&socket) {
                     tauri::async_runtime::spawn(own::take_over(app.clone()));
                 }

@@ -3,6 +3,7 @@
 pub mod control;
 pub mod follow;
 pub mod login_shell;
+pub mod machines;
 pub mod own;
 mod sessions;
 

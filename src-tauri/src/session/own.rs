@@ -31,7 +31,7 @@ async fn stage(app: &AppHandle) -> MutexGuard<'_, Stage> {
     app.state::<OwnSession>().inner().0.lock().await
 }
 
-pub async fn is_started(app: &AppHandle) -> bool {
+async fn is_started(app: &AppHandle) -> bool {
     matches!(*stage(app).await, Stage::Started(_))
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lend_protocol::control::{Entry, Status};
+use lend_protocol::control::{Entry, LinkState, Status};
 use lend_protocol::record::Kind;
 use tauri::AppHandle;
 
@@ -67,7 +67,14 @@ fn of_session(status: &Status) -> impl Iterator<Item = Problem> {
         (&status.upstream_error, "can't use its SSH agent", Page::Settings),
         (&status.history_error, "can't write its history", Page::History),
     ];
-    errors.into_iter().filter_map(|(error, what, page)| {
+    let stopped = status.machine.iter().filter(|machine| machine.state == LinkState::Stopped).map(|machine| {
+        let (title, cause) = (format!("The link to {} has stopped", machine.name), machine.problem.as_deref());
+        Problem {
+            reconnects: Some(status.socket.clone()),
+            ..Problem::new(&title, cause.unwrap_or_default(), Page::Activity)
+        }
+    });
+    stopped.chain(errors.into_iter().filter_map(|(error, what, page)| {
         Some(Problem::new(&format!("Session {} {what}", status.session), error.as_ref()?, page))
-    })
+    }))
 }

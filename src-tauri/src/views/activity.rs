@@ -1,4 +1,6 @@
-use lend_protocol::control::{Action, CALL_TIMEOUT, ControlRequest, Entry, LeaseStatus, Quota, Status, call};
+use lend_protocol::control::{
+    Action, CALL_TIMEOUT, ControlRequest, Entry, LeaseStatus, MachineStatus, Quota, Status, call,
+};
 use lend_protocol::prompt::Description;
 use lend_protocol::text::Text;
 use serde::Serialize;
@@ -7,9 +9,9 @@ use ts_rs::TS;
 
 use super::record::{self, FactGroup, Row};
 use crate::launch;
-use crate::problem::Problem;
+use crate::problem::{Problem, Trouble, Troubles};
 use crate::session::control;
-use crate::session::{self, Sessions, own};
+use crate::session::{self, Sessions, machines, own};
 use crate::state::Parts;
 
 #[derive(Serialize, TS)]
@@ -24,6 +26,7 @@ struct SessionView {
     socket: String,
     session: Text,
     profile: Option<Text>,
+    machine: Option<MachineStatus>,
     paused: bool,
     lease_tracking: bool,
     active: Vec<ActiveRow>,
@@ -59,6 +62,7 @@ impl From<&Status> for SessionView {
             socket: status.socket.clone(),
             session: Text::new(&status.session),
             profile: status.profile.as_ref().map(Text::new),
+            machine: status.machine.clone(),
             paused: status.paused,
             lease_tracking: status.lease_tracking,
             active: status.active.iter().map(row).collect(),
@@ -80,7 +84,7 @@ pub async fn entry_details(app: AppHandle, socket: String, id: String) -> Result
     if !app.part::<Sessions>().all.iter().any(|status| status.socket == socket) {
         return Ok(None);
     }
-    let request = ControlRequest { action: Action::Details, id: Some(id.clone()) };
+    let request = ControlRequest::new(Action::Details, Some(id.clone()));
     let reply = call(socket.as_ref(), &request, CALL_TIMEOUT).await;
     let status = reply.map_err(|error| format!("The session couldn't be reached: {error}."))?;
     Ok(status.active.into_iter().find(|entry| entry.record.id == id).map(|entry| EntryDetails {
@@ -97,5 +101,8 @@ pub async fn control_session(app: AppHandle, socket: Option<String>, control: Co
 
 #[tauri::command]
 pub async fn start_session(app: AppHandle) {
-    own::restart(&app).await;
+    machines::restart_failed(&app);
+    if app.part::<Troubles>().contains_key(&Trouble::DefaultSession) {
+        own::restart(&app).await;
+    }
 }

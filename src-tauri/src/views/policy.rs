@@ -114,7 +114,15 @@ pub async fn reload_policy(app: AppHandle) -> Result<(), String> {
     if app.part::<Sessions>().default_session().is_none() {
         return Err("The default session isn't running. Activity says why.".to_owned());
     }
-    control::send(&[launch::of(&app).locations.default_socket()], &Action::Reload.into()).await
+    let machines: Vec<PathBuf> = app
+        .part::<Sessions>()
+        .all
+        .iter()
+        .filter(|status| status.machine.is_some())
+        .map(|status| status.socket.clone().into())
+        .collect();
+    let default = control::send(&[launch::of(&app).locations.default_socket()], &Action::Reload.into()).await;
+    default.and(control::send(&machines, &Action::ReloadKeepingLeases.into()).await)
 }
 
 #[tauri::command]

@@ -70,6 +70,7 @@ pub async fn save_settings(app: AppHandle, choices: SessionChoices) -> Result<()
         profile: choices.profile.as_deref().and_then(typed).map(str::to_owned),
         upstream: choices.upstream.and_then(typed_path),
         onboarded: before.as_ref().map_or(true, |before| before.onboarded),
+        machines: before.as_ref().map(|before| before.machines.clone()).unwrap_or_default(),
     };
     // A slip of the keyboard must not cost the session that is running.
     if !before.as_ref().is_ok_and(|before| (&before.policy, &before.profile) == (&settings.policy, &settings.profile)) {

@@ -118,7 +118,7 @@ fn a_binary_that_does_not_run_there_replaces_nothing() {
     for unfit in ["foreign", "other", "empty"] {
         machines.install(&["--binary", unfit]).exits(1).says("nothing was changed");
     }
-    machines.vm.remote.script("cat", "dd bs=1 count=50 2>/dev/null");
+    machines.vm.remote.script("head", "dd bs=1 count=50 2>/dev/null");
     machines.install(&["--binary", utf8(&machines.build("cut", "2.0.0"))]).exits(1).says("didn't arrive whole");
     assert_eq!(machines.vm.remote.read(INSTALLED), before);
     assert_eq!(machines.remote_files(), ["lend"]);

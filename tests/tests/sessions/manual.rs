@@ -19,10 +19,10 @@ fn every_subcommand_has_an_example_and_a_man_page() {
     let world = World::new();
     world.lend(&["__manual", "man"]).run().ok();
     for name in subcommands(&world) {
-        let help = world.lend(&[&name, "--help"]).run().ok().stdout;
+        let help = world.lend(&[]).args(name.split(' ')).arg("--help").run().ok().stdout;
         let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
         assert!(examples.contains(&format!("lend {name}")), "{help}");
-        assert!(world.read(format!("man/lend-{name}.1")).contains(".SH SYNOPSIS"));
+        assert!(world.read(format!("man/lend-{}.1", name.replace(' ', "-"))).contains(".SH SYNOPSIS"));
     }
 }
 
@@ -34,7 +34,7 @@ fn completions_offer_the_public_subcommands() {
     let offered = world.command("bash", &["-c", complete]).run().ok().stdout;
     let offered: Vec<&str> =
         offered.split_whitespace().filter(|word| !word.starts_with('-') && *word != "help").collect();
-    assert_eq!(offered, subcommands(&world));
+    assert_eq!(offered, subcommands(&world).iter().filter(|name| !name.contains(' ')).collect::<Vec<_>>());
     world.lend(&["completions", "cmd"]).run().exits(2);
 }
 

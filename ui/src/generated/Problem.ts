@@ -12,6 +12,10 @@ detail: string,
  */
 page: Page, 
 /**
- * The default session has stopped, and waits to be started by hand.
+ * One of the app's sessions has stopped, and waits to be started by hand.
  */
-can_restart: boolean, };
+can_restart: boolean, 
+/**
+ * The socket of a session whose link waits to be told to try again.
+ */
+reconnects: string | null, };

@@ -4,4 +4,4 @@ import type { LeaseScope } from "./LeaseScope";
 /**
  * A lease as the file has it.
  */
-export type WrittenLease = { duration: string, uses: number, scope?: LeaseScope, while_locked?: boolean, };
+export type WrittenLease = { duration: string, uses: number, scope?: LeaseScope, while_locked?: boolean, extend?: boolean, };

@@ -1,27 +1,35 @@
 <script lang="ts">
-  import type { Answer, ProofView, Span } from "../generated";
+  import type { Answer, LongerLease, ProofView, Span } from "../generated";
   import Button from "../shared/Button.svelte";
   import Icon from "../shared/Icon.svelte";
   import { pause, quote } from "../shared/icons";
   import Reach from "../shared/Reach.svelte";
   import AllowButton from "./AllowButton.svelte";
   import { focusPopup } from "./api";
+  import Longer from "./Longer.svelte";
   import ProofIcon from "./ProofIcon.svelte";
 
   interface Props {
     armed: boolean;
     lease: string | undefined;
     leaseSpans: Span[] | undefined;
+    longer: LongerLease[];
     proof: ProofView | null;
     answer: (choice: Answer, pause?: boolean) => void;
   }
 
-  const { armed, lease, leaseSpans, proof, answer }: Props = $props();
+  const { armed, lease, leaseSpans, longer, proof, answer }: Props = $props();
 
   const NOTE_LIMIT = 500;
 
   let noting = $state(false);
   let note = $state("");
+
+  let chosen = $state.raw<LongerLease>();
+
+  function allowLease(): void {
+    answer(chosen ? { answer: "longer", hours: chosen.hours, while_locked: chosen.while_locked } : { answer: "lease" });
+  }
 
   function deny(): void {
     answer({ answer: "deny", note: note.trim() || null });
@@ -45,10 +53,17 @@
   </AllowButton>
 </div>
 {#if lease}
-  <AllowButton {armed} testid="allow-lease" onallow={() => answer({ answer: "lease" })}>
+  <AllowButton {armed} testid="allow-lease" onallow={allowLease}>
     {#if proof}<ProofIcon {proof} />{/if}
-    <span class="lease"><Reach text={lease} spans={leaseSpans} /></span>
+    <!-- Each wording is laid out, so that choosing another moves no button. -->
+    <span class="lease">
+      <span class={{ unchosen: chosen }}><Reach text={lease} spans={leaseSpans} /></span>
+      {#each longer as offer (offer)}
+        <span class={{ unchosen: chosen !== offer }}><Reach text={offer.lease} spans={offer.lease_spans} /></span>
+      {/each}
+    </span>
   </AllowButton>
+  {#if longer.length > 0}<Longer offers={longer} bind:chosen />{/if}
 {/if}
 <!-- The note takes the place of the row that opened it, so the buttons above stay where they are. -->
 {#if noting}
@@ -88,7 +103,15 @@
   }
   .lease {
     --wrap: balance;
+    display: grid;
+    align-items: center;
     font-size: var(--size-detail);
+  }
+  .lease > span {
+    grid-area: 1 / 1;
+  }
+  .unchosen {
+    visibility: hidden;
   }
   .last {
     justify-content: space-between;

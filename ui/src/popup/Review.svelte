@@ -15,7 +15,7 @@
   const { view }: { view: PopupView } = $props();
 
   // Read once: whatever arrives later, these buttons answer the request that they were drawn for.
-  const { id, description, expires, lease, lease_spans } = untrack(() => view.prompt);
+  const { id, description, expires, lease, lease_spans, longer_leases } = untrack(() => view.prompt);
   /** The padding under the last line isn't worth a scroll. */
   const SCROLL_SLACK = 8;
 
@@ -105,7 +105,7 @@
     {#if view.proving}
       <Proof proof={view.proof} oncancel={() => answer({ answer: "deny", note: null })} />
     {:else}
-      <Choices {armed} {lease} leaseSpans={lease_spans} proof={view.proof} {answer} />
+      <Choices {armed} {lease} leaseSpans={lease_spans} longer={longer_leases ?? []} proof={view.proof} {answer} />
     {/if}
   </footer>
 </main>

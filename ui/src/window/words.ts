@@ -1,6 +1,6 @@
 // How the app's vocabulary reads and looks.
 
-import type { Kind, Outcome, Page, SessionView, State } from "../generated";
+import type { Kind, LinkState, Outcome, Page, SessionView, State } from "../generated";
 import * as icons from "../shared/icons";
 import type { Tone } from "../shared/tone";
 import { counted } from "./format";
@@ -20,6 +20,7 @@ export const KINDS: Record<Kind, { label: string; icon: string }> = {
   "ssh-management": { label: "Key management", icon: icons.sliders },
   approval: { label: "Approval", icon: icons.quote },
   service: { label: "Service", icon: icons.globe },
+  grant: { label: "Grant", icon: icons.clock },
 };
 
 export const STATES: Record<State, { label: string; tone: Tone }> = {
@@ -34,6 +35,14 @@ export const STATES: Record<State, { label: string; tone: Tone }> = {
   expired: { label: "Expired", tone: "warn" },
   cancelled: { label: "Cancelled", tone: "plain" },
   failed: { label: "Failed", tone: "bad" },
+};
+
+export const LINKS: Record<LinkState, { label: string; tone: Tone }> = {
+  connecting: { label: "Connecting", tone: "plain" },
+  connected: { label: "Linked", tone: "good" },
+  waiting: { label: "Waiting its turn", tone: "warn" },
+  retrying: { label: "Reconnecting", tone: "warn" },
+  stopped: { label: "Stopped", tone: "bad" },
 };
 
 export const OUTCOMES: Record<Outcome, { label: string; tone: Tone }> = {

@@ -1,6 +1,7 @@
 //! `lend env`: an `SSH_AUTH_SOCK` that outlives the connections behind it.
 
 mod choice;
+pub mod link_end;
 mod registry;
 mod relay;
 
@@ -11,14 +12,15 @@ use std::process::ExitCode;
 use anyhow::Context;
 use lend_daemon::Locations;
 
-use self::registry::Registry;
+pub use self::registry::Registry;
 use super::shell::quoted;
 use super::socket::SocketOption;
 
 /// Give SSH_AUTH_SOCK a path that survives reconnects
 ///
 /// It registers this login's forwarded socket, and prints the shell line that selects a relay. The relay passes each
-/// connection to the newest registered socket that answers, so ssh, git and lend keep working inside tmux.
+/// connection to the laptop's link, or else to the newest registered socket that answers, so ssh, git and lend keep
+/// working inside tmux.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  eval \"$(lend env)\"   # in the remote shell's start-up file")]
 pub struct Arguments {

@@ -17,14 +17,22 @@ pub struct Registry {
 
 impl Registry {
     /// Not in `XDG_RUNTIME_DIR`, which goes with the last login. Named for the host, because homes can be shared.
-    pub fn prepare(home: &Path) -> anyhow::Result<Self> {
-        let host = gethostname()?.to_string_lossy().into_owned();
+    pub fn of(home: &Path) -> Self {
+        let host = gethostname().unwrap_or_default().to_string_lossy().into_owned();
         let host: String = host.chars().take_while(|c| !"./".contains(*c)).take(MAX_HOST_CHARACTERS).collect();
-        let parent = home.join(".lend");
-        let directory = parent.join(format!("relay-{host}"));
-        make_private(&parent)?;
-        make_private(&directory)?;
-        Ok(Self { directory })
+        Self { directory: home.join(format!(".lend/relay-{host}")) }
+    }
+
+    pub fn prepare(home: &Path) -> anyhow::Result<Self> {
+        let registry = Self::of(home);
+        make_private(&home.join(".lend"))?;
+        make_private(&registry.directory)?;
+        Ok(registry)
+    }
+
+    /// It is there while a link is up.
+    pub fn link_socket(&self) -> PathBuf {
+        self.directory.join("link.sock")
     }
 
     pub fn relay_socket(&self) -> PathBuf {
@@ -42,7 +50,7 @@ impl Registry {
     /// A shell in tmux inherits the relay's own socket, or one that is long gone. Neither is registered.
     pub fn register(&self, socket: &Path) -> io::Result<()> {
         let Ok(socket) = socket.canonicalize() else { return Ok(()) };
-        if !self.can_relay_to(&socket) {
+        if !self.can_relay_to(&socket) || identity(&socket) == identity(&self.link_socket()) {
             return Ok(());
         }
         let entries = self.entries();

@@ -63,6 +63,7 @@ async fn relay_while_useful(listener: UnixListener, registry: Registry) {
         tokio::select! {
             biased;
             accepted = listener.accept() => match accepted {
+                Ok(_) if identity(&socket) != Some(own_file) => return,
                 Ok((client, _)) => {
                     last_use = Instant::now();
                     tokio::spawn(relay.clone().pass_on(client));
@@ -75,7 +76,7 @@ async fn relay_while_useful(listener: UnixListener, registry: Registry) {
                     return;
                 }
                 if last_use.elapsed() >= IDLE_LIMIT {
-                    if !relay.is_needed().await {
+                    if !relay.registry.link_socket().exists() && !has_a_login(&relay.registry).await {
                         return;
                     }
                     last_use = Instant::now();
@@ -85,15 +86,32 @@ async fn relay_while_useful(listener: UnixListener, registry: Registry) {
     }
 }
 
-impl Relay {
-    /// A login that hangs still counts: its laptop may wake, and no new shell would then restart the relay.
-    async fn is_needed(&self) -> bool {
-        for socket in self.registry.sockets() {
-            if !UnixStream::connect(socket).await.is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused) {
-                return true;
-            }
+/// A login that hangs still counts: its laptop may wake, and no new shell would then restart the relay.
+async fn has_a_login(registry: &Registry) -> bool {
+    for socket in registry.sockets() {
+        if !UnixStream::connect(socket).await.is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused) {
+            return true;
         }
-        false
+    }
+    false
+}
+
+/// For the end of a link. The next link starts it again, at the same path.
+pub async fn stop_if_unneeded(registry: &Registry) {
+    let (_turn, aside) = (registry.lock(), registry.directory.join("old.sock"));
+    // A connection has it notice at once that its socket is gone.
+    if !has_a_login(registry).await && std::fs::rename(registry.relay_socket(), &aside).is_ok() {
+        let _ = (UnixStream::connect(&aside).await, std::fs::remove_file(&aside));
+    }
+}
+
+impl Relay {
+    /// The link isn't probed, which would cost a round trip: its end goes when the laptop does.
+    async fn connect(&self) -> io::Result<UnixStream> {
+        match UnixStream::connect(self.registry.link_socket()).await {
+            Err(error) => UnixStream::connect(self.chooser.choose(&self.registry).await.ok_or(error)?).await,
+            linked => linked,
+        }
     }
 
     async fn pass_on(self: Arc<Self>, mut client: UnixStream) -> io::Result<()> {
@@ -102,8 +120,7 @@ impl Relay {
         if from_client.fill_buf().await?.is_empty() {
             return Ok(());
         }
-        let Some(socket) = self.chooser.choose(&self.registry).await else { return Ok(()) };
-        let mut agent = UnixStream::connect(socket).await?;
+        let mut agent = self.connect().await?;
         let (from_agent, mut to_agent) = agent.split();
         let mut from_agent = BufReader::with_capacity(BUFFER, from_agent);
         // Only the agent's side ends the exchange: an exit status can follow a refusal to take more input.

@@ -60,7 +60,7 @@ pub async fn run(arguments: Arguments) -> ExitCode {
 
 async fn serve(arguments: Arguments) -> anyhow::Result<u8> {
     let reaching = Laptop::reach(arguments.socket.resolve()?, arguments.reason.unwrap_or_default());
-    let (laptop, trust) = tokio::join!(waiting::with_notice(reaching), Trust::find());
+    let (laptop, trust) = tokio::join!(waiting::with_notice("the laptop", reaching), Trust::find());
     let (laptop, authority) = (laptop?, Authority::new()?);
     let routes = laptop.routes();
     if routes.services.is_empty() {

@@ -96,6 +96,7 @@ mod tests {
             requirement: Requirement::Biometric,
             lease: None,
             lease_spans: Vec::new(),
+            longer_leases: Vec::new(),
             expires: Timestamp::now(),
         }
     }

@@ -63,7 +63,7 @@ impl Question {
             }
             (_, Some(proof)) => format!("Now confirm with {proof}."),
             (Answer::Lease, None) if self.prompt.lease.is_some() => "Allowed, with a lease.".to_owned(),
-            (Answer::Lease | Answer::Once, None) => "Allowed once.".to_owned(),
+            (_, None) => "Allowed once.".to_owned(),
         }
     }
 

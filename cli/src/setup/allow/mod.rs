@@ -26,7 +26,7 @@ Examples:
   lend allow --approval deny -- git push";
 
 const NEXT_FOR_A_SERVICE: &str =
-    "Run `lend reload` to apply it to running sessions. Then, on the remote: lend use -- COMMAND";
+    "Run `lend reload --keep-leases` to apply it to running sessions. Then, on the remote: lend use -- COMMAND";
 
 pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let setup = Setup::of_cli(options.policy.choices())?;
@@ -101,6 +101,6 @@ fn allow_command(options: &Options, file: PolicyFile, lookup: &Lookup) -> anyhow
         lines.extend(report::override_warning(&edited, &options.command, lookup));
         lines.push("It admits any flags and has no secrets. To change that, edit the rule.".to_owned());
     }
-    lines.push("Run `lend reload` to apply it to running sessions.".to_owned());
+    lines.push("Run `lend reload --keep-leases` to apply it to running sessions.".to_owned());
     Ok(lines)
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use lend_platform::{Device, Proof, ProofError};
-use lend_protocol::prompt::{Answer, Description, Prompt};
+use lend_protocol::prompt::{Answer, Description, LongerLease, Prompt};
 use lend_protocol::record::AllowedBy;
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::terms::Requirement;
@@ -85,6 +85,11 @@ impl Approver {
         Ok(Approved { admitted, allowed_by, docket })
     }
 
+    /// Lets each waiting request see whether a new lease covers it.
+    pub fn release_queue(&self) {
+        self.lease_granted.notify_waiters();
+    }
+
     /// `None` when a lease granted meanwhile has taken the request out of the queue.
     async fn wait_for_turn(&self, offers: Offers<'_>, docket: &Docket) -> Option<MutexGuard<'_, ()>> {
         let mut turn = pin!(self.turn.lock());
@@ -122,6 +127,12 @@ impl Approver {
         let ledger = &docket.ledger;
         let offer = offer.filter(|offer| offer.can_stand(ledger.lock_state()));
         let (lease, lease_spans) = offer.as_ref().map(Offer::invitation).unzip();
+        let longer: Vec<_> =
+            offer.iter().flat_map(Offer::longer).filter(|(_, more)| more.can_stand(ledger.lock_state())).collect();
+        let choice = |(hours, more): &(u8, Offer)| {
+            let (lease, lease_spans) = more.invitation();
+            LongerLease { hours: *hours, while_locked: more.terms.while_locked, lease, lease_spans }
+        };
         let prompt = Prompt {
             id: docket.id(),
             socket: self.socket.clone(),
@@ -130,16 +141,21 @@ impl Approver {
             requirement,
             lease,
             lease_spans: lease_spans.unwrap_or_default(),
+            longer_leases: longer.iter().map(choice).collect(),
             expires,
         };
         docket.begin_prompt();
         let review = self.reviewer.review(&prompt).await;
         let answer = review.as_ref().map(|review| &review.answer);
-        docket.end_prompt(matches!(answer, Ok(Answer::Once | Answer::Lease | Answer::Deny { .. })));
+        docket.end_prompt(answer.is_ok_and(|answer| answer.allows() || matches!(answer, Answer::Deny { .. })));
         let Review { answer, hold: _until_proved } = review?;
         let offer = match answer {
             Answer::Once => None,
             Answer::Lease => offer,
+            Answer::Longer { hours, while_locked } => {
+                let is_chosen = |(time, more): &(u8, Offer)| (*time, more.terms.while_locked) == (hours, while_locked);
+                longer.into_iter().find(is_chosen).map(|(_, more)| more)
+            }
             Answer::Deny { note } => return Err(denied(note)),
             Answer::Failed { cause } => return Err(Stop::new(RefusalCode::ProofUnavailable, cause)),
             Answer::Locked => return Err(Stop::new(RefusalCode::Locked, "the screen was locked")),
@@ -155,7 +171,7 @@ impl Approver {
         let granted = offer.is_some_and(|offer| ledger.grant_lease(offer, answered_under));
         let graced = admitted.grace().is_some_and(|grace| ledger.grant_lease(grace, answered_under));
         if granted || graced {
-            self.lease_granted.notify_waiters();
+            self.release_queue();
         }
         Ok(if granted { AllowedBy::LeaseGranted } else { AllowedBy::Once })
     }

@@ -1,6 +1,7 @@
 //! For each kind of request: how it is read, and how it is carried out.
 
 mod command;
+mod grant;
 mod management;
 mod programs;
 mod service;
@@ -8,6 +9,7 @@ mod signature;
 mod topic;
 
 pub use command::CommandHandler;
+pub use grant::GrantHandler;
 pub use management::ManagementHandler;
 pub use programs::Programs;
 pub use service::{ServiceHandler, Services};

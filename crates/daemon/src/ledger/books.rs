@@ -1,5 +1,5 @@
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -84,15 +84,18 @@ impl Ledger {
         move || changes.send_replace(())
     }
 
-    /// Puts a policy in force. Counts stay; leases, and requests that haven't acted yet, belonged to the old one.
-    pub fn adopt_policy(&self, policy: Policy) {
+    /// Puts a policy in force. Counts stay. Leases, and requests that haven't acted yet, belonged to the old one, and
+    /// with `keeps_leases` they stay if their rule does.
+    pub fn adopt_policy(&self, policy: Policy, keeps_leases: bool) {
         self.update(|books| {
-            books.policy = Arc::new(policy);
+            let before = std::mem::replace(&mut books.policy, Arc::new(policy));
             books.era += 1;
             books.history.end_bursts();
-            books.leases.clear();
-            let uncommitted = books.requests.values().filter(|live| !live.is_committed);
-            uncommitted.for_each(|live| live.interrupt(Interruption::Reloaded));
+            books.leases.keep_only(&if keeps_leases { books.policy.rule_ids() } else { HashSet::new() });
+            let outlasts =
+                |live: &Live| live.request.as_ref().is_some_and(|request| request.outlasts(&before, &books.policy));
+            let ended = books.requests.values().filter(|live| !(live.is_committed || keeps_leases && outlasts(live)));
+            ended.for_each(|live| live.interrupt(Interruption::Reloaded));
         });
     }
 
@@ -136,8 +139,17 @@ impl Ledger {
     pub fn grant_lease(&self, offer: Offer, answered_under: LockState) -> bool {
         self.update(|books| {
             let id = self.id_of(books.next_number());
-            books.leases.grant(id, offer, answered_under, self.lock_state())
+            books.leases.grant(id, offer, 1, answered_under, self.lock_state())
         })
+    }
+
+    /// Whether all of them stand.
+    pub fn grant_ahead(&self, offers: impl Iterator<Item = Offer>, asked_under: LockState) -> bool {
+        let grant = |books: &mut Books, offer| {
+            let id = self.id_of(books.next_number());
+            books.leases.grant(id, offer, 0, asked_under, self.lock_state())
+        };
+        self.update(|books| offers.filter(|offer| !grant(books, offer.clone())).count() == 0)
     }
 
     pub fn clear_leases(&self) {

@@ -138,8 +138,11 @@ impl Docket {
             record.state = stop.map_or(State::Completed, Stop::state);
             record.finished = Some(Timestamp::now());
             record.duration = Some(u64::try_from(self.began.elapsed().as_nanos()).unwrap_or(u64::MAX));
-            if !books.policy.history.log_arguments {
-                record.args = None;
+            let went_unseen = self.seen_from.get().map_or(live.allowed_by.is_none(), |seen| Instant::now() < seen);
+            if books.policy.history.log_arguments {
+                let may_be_kept = |args: &&[String]| !went_unseen || books.history.may_have_room_for(args);
+                record.args = live.arguments().filter(may_be_kept).map(<[String]>::to_vec);
+            } else {
                 record.service.iter_mut().for_each(|call| call.path = None);
             }
             if record.is_push_listing() {
@@ -149,7 +152,6 @@ impl Docket {
             if stop.is_none() && went_unasked && live.request.is_some_and(|request| request.is_read()) {
                 return books.history.add_read(record);
             }
-            let went_unseen = self.seen_from.get().map_or(live.allowed_by.is_none(), |seen| Instant::now() < seen);
             books.history.add(record, went_unseen)
         });
         if let Some(mut due) = due {

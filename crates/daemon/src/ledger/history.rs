@@ -88,6 +88,16 @@ impl History {
         earlier.is_none().then_some(ends)
     }
 
+    /// False only if `add` would drop them, so that a cancelled queue's aren't copied first.
+    pub fn may_have_room_for(&self, args: &[String]) -> bool {
+        let spent = self
+            .window
+            .as_ref()
+            .filter(|window| Instant::now() < window.ends)
+            .map_or(0, |window| window.argument_bytes);
+        spent + args.iter().map(String::len).sum::<usize>() <= UNSEEN_ARGUMENT_BYTES_PER_WINDOW
+    }
+
     /// When this read begins the only burst, returns the time to call `end_what_is_due`.
     pub fn add_read(&mut self, record: Record) -> Option<Instant> {
         let is_first = self.bursts.next_end().is_none();
@@ -182,6 +192,7 @@ fn join_flood(earlier: Option<&Record>, mut next: Record) -> Record {
         origin: common(&first.origin, next.origin),
         origin_verified: common(&first.origin_verified, next.origin_verified),
         origin_name: common(&first.origin_name, next.origin_name),
+        machine: common(&first.machine, next.machine),
         origin_tainted: common(&first.origin_tainted, next.origin_tainted),
         finished: next.finished,
         duration: next.finished.and_then(|finished| finished.duration_since(first.started).as_nanos().try_into().ok()),

@@ -1,7 +1,9 @@
+use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use lend_platform::LockState;
+use lend_policy::RuleId;
 use lend_protocol::control::LeaseStatus;
 
 use crate::request::Offer;
@@ -39,6 +41,10 @@ impl Leases {
         self.0.clear();
     }
 
+    pub fn keep_only(&mut self, rules: &HashSet<RuleId>) {
+        self.0.retain(|lease| rules.contains(&lease.offer.rule));
+    }
+
     pub fn remove(&mut self, id: &str) -> bool {
         self.0.extract_if(.., |lease| lease.id == id).count() > 0
     }
@@ -73,8 +79,8 @@ impl Leases {
         self.0.iter_mut().find(|lease| lease.offer.covers(offer)).map(|lease| lease.remaining -= 1).is_some()
     }
 
-    /// The request in hand is the first use. False if the screen has locked since the answer.
-    pub fn grant(&mut self, id: String, offer: Offer, answered_under: LockState, lock: LockState) -> bool {
+    /// `spent` is 1 for a request in hand. False if the screen has locked since the answer.
+    pub fn grant(&mut self, id: String, offer: Offer, spent: u32, answered_under: LockState, lock: LockState) -> bool {
         let now = lend_platform::elapsed_with_sleep();
         let lease = Lease {
             id,
@@ -85,7 +91,10 @@ impl Leases {
             offer,
         };
         let stands = lease.stands(now, lock);
-        self.0.extend(stands.then(|| Lease { remaining: lease.remaining - 1, ..lease }));
+        if stands {
+            self.0.retain(|earlier| !earlier.offer.covers(&lease.offer));
+            self.0.push(Lease { remaining: lease.remaining - spent, ..lease });
+        }
         stands
     }
 }

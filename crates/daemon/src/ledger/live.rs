@@ -45,6 +45,10 @@ impl Live {
         Self { kind, state, started: Timestamp::now(), provenance, ..Self::default() }
     }
 
+    pub fn arguments(&self) -> Option<&[String]> {
+        self.request.as_ref()?.arguments()
+    }
+
     /// Only the first interruption counts.
     pub fn interrupt(&self, why: Interruption) {
         let _ = self.cancel.set(why);

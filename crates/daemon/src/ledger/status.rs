@@ -121,11 +121,10 @@ impl Ledger {
             None if live.kind == Kind::Connection => (live.provenance.peer_process(), None, None),
             None => (Text::new("A new request"), None, None),
         };
-        if let Some(args) =
-            record.args.as_mut().filter(|args| is_abridged && args.concat().len() > ABRIDGED_ARGUMENT_BYTES)
-        {
-            args.truncate(1);
-        }
+        record.args = live.arguments().map(|args| {
+            let is_cut = is_abridged && args.iter().map(String::len).sum::<usize>() > ABRIDGED_ARGUMENT_BYTES;
+            args[..if is_cut { 1 } else { args.len() }].to_vec()
+        });
         let info = description.as_ref().map(ToString::to_string);
         Entry { record, summary, caller, abridged: is_abridged && info.is_some(), info, description }
     }

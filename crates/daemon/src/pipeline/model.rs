@@ -188,7 +188,7 @@ impl Run {
                 model.cancelled.insert(record.id.clone());
             }
             2 => {
-                self.ledger.adopt_policy(source.load("/".as_ref()).unwrap());
+                self.ledger.adopt_policy(source.load("/".as_ref()).unwrap(), false);
                 model.cancelled.extend(live.into_iter().map(|record| record.id));
             }
             3 => self.lock.send_modify(|lock| (lock.locked, lock.interruptions) = (true, lock.interruptions + 1)),
@@ -220,7 +220,7 @@ impl Run {
 async fn run(seed: u8, source: &PolicySource, outcomes: &mut BTreeMap<&'static str, u32>) {
     let (lock, lock_states) = watch::channel(LockState { tracking: true, ..LockState::default() });
     let ledger = Ledger::new("model".into(), "m".into(), lock_states, Tether::new(|| Ok(())));
-    ledger.adopt_policy(source.load("/".as_ref()).unwrap());
+    ledger.adopt_policy(source.load("/".as_ref()).unwrap(), false);
     let person = Arc::new(Person::default());
     let approver = Rc::new(Approver::new(person.clone(), person.clone(), TIMEOUT, "/".into()));
     let mut run = Run { ledger, approver, person, lock, model: Rc::default(), requests: tokio::task::JoinSet::new() };

@@ -33,7 +33,7 @@ pub const PARTING_TIME: Duration = Duration::from_millis(900);
 /// What a session's connections share. Each handler is lent only the parts that it needs.
 pub struct Proxy {
     pub ledger: Rc<Ledger>,
-    pub approver: Approver,
+    pub approver: Rc<Approver>,
     pub upstream: Rc<Upstream>,
     pub origins: Origins,
     /// For checking keys and bindings.
@@ -58,7 +58,13 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(proxy: Rc<Proxy>, connected: Connected, body: Body) -> Self {
-        let (link, bindings) = (Link::new(proxy.upstream.clone()), Bindings::default());
+        let (mut link, mut bindings) = (Link::new(proxy.upstream.clone()), Bindings::default());
+        // A lent command's own connections are made on the laptop.
+        if let Some(machine) = connected.provenance.machine.as_ref().filter(|_| connected.provenance.command.is_none())
+        {
+            link.bind(&Frame::from_body(&machine.binding));
+            bindings = machine.bindings.clone();
+        }
         Self { proxy, connected, body, bindings, link, wants_reasons: false, is_last_reply: false, place: Place::Ended }
     }
 

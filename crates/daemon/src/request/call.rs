@@ -2,7 +2,7 @@
 
 use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderName, HeaderValue};
 use lend_http::Meaning;
-use lend_policy::{LeaseScope, Permit, Policy, ServiceGrant, Verdict};
+use lend_policy::{LeaseScope, Permit, Policy, RuleId, ServiceGrant, Verdict};
 use lend_protocol::deed::{Deed, SENTENCE_LIMIT};
 use lend_protocol::extension::Caller;
 use lend_protocol::prompt::{FactStyle, Span};
@@ -32,6 +32,12 @@ impl Subject for Call {
 
     fn judge(&self, _: &Policy, _: &Provenance) -> Verdict<ServiceGrant> {
         self.verdict.clone()
+    }
+
+    fn judge_again(&self, grant: &ServiceGrant, (_, policy): (&Policy, &Policy), _: &Provenance) -> Option<RuleId> {
+        let body = lend_http::Body { start: &self.opening.bytes, is_whole: self.opening.is_whole };
+        let is_read = body.is_whole || policy.body_needed(&grant.request) < body.start.len().max(1);
+        Some(policy.judge_service(&grant.request, body).ok().filter(|_| is_read)?.rule_id)
     }
 
     fn stamp(&self, grant: Option<&ServiceGrant>, record: &mut Record) {
@@ -86,22 +92,19 @@ impl Subject for Call {
 
     fn coverage(&self, permit: &Permit<ServiceGrant>, scope: LeaseScope) -> Option<Coverage> {
         let ServiceGrant { service, request, .. } = &permit.grant;
-        let (sent, which, line, rest) = match scope {
-            LeaseScope::Rule => (None, "any ", Text::new(self.rule_reach.as_ref()?), format!(" at {}", service.name)),
-            LeaseScope::Exact if self.opening.excerpt().is_all => {
-                let headers = shown_headers(request).map(|(name, value)| (name.clone(), value.clone())).collect();
-                let line = request_line(request);
-                let sent = (line.clone(), headers, self.opening.bytes.to_vec());
-                let rest = if self.opening.bytes.is_empty() { "" } else { " with this body" };
-                (Some(sent), "exactly ", line, rest.to_owned())
+        if scope == LeaseScope::Rule {
+            return Some(covering_rule(&service.name, self.rule_reach.as_ref()?));
+        }
+        self.opening.excerpt().is_all.then(|| {
+            let headers = shown_headers(request).map(|(name, value)| (name.clone(), value.clone())).collect();
+            let sent = Some((request_line(request), headers, self.opening.bytes.to_vec()));
+            let line = request_line(request).shortened(SENTENCE_LIMIT);
+            let rest = if self.opening.bytes.is_empty() { "" } else { " with this body" };
+            Coverage {
+                target: Target::Call { service: service.name.clone(), sent },
+                summary: line.clone(),
+                reach: vec![Span::plain("exactly "), Span::strong(line), Span::plain(rest)],
             }
-            LeaseScope::Exact => return None,
-        };
-        let line = line.shortened(SENTENCE_LIMIT);
-        Some(Coverage {
-            target: Target::Call { service: service.name.clone(), sent },
-            summary: if scope == LeaseScope::Rule { format!("{line}{rest}").into() } else { line.clone() },
-            reach: vec![Span::plain(which), Span::strong(line), Span::plain(rest)],
         })
     }
 
@@ -135,6 +138,15 @@ impl Call {
             ));
         }
         page.knows("Body", style, excerpt.lines);
+    }
+}
+
+pub(super) fn covering_rule(service: &str, subject: &str) -> Coverage {
+    let (line, rest) = (Text::new(subject).shortened(SENTENCE_LIMIT), format!(" at {service}"));
+    Coverage {
+        target: Target::Call { service: service.to_owned(), sent: None },
+        summary: format!("{line}{rest}").into(),
+        reach: vec![Span::plain("any "), Span::strong(line), Span::plain(rest)],
     }
 }
 

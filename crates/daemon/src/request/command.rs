@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use lend_policy::{CommandGrant, Exposure, Found, LeaseScope, Permit, Policy, Verdict};
+use lend_policy::{CommandGrant, Exposure, Found, LeaseScope, Permit, Policy, RuleId, Verdict};
 use lend_protocol::deed::{Deed, SENTENCE_LIMIT};
 use lend_protocol::extension::{Caller, ExecRequest};
 use lend_protocol::prompt::{FactStyle, Span};
@@ -37,9 +37,17 @@ impl Subject for Command {
         policy.commands.judge(&self.asked.args, &self.asked.reason, self.found.as_ref())
     }
 
+    fn judge_again(&self, _: &CommandGrant, (before, policy): (&Policy, &Policy), from: &Provenance) -> Option<RuleId> {
+        let is_known = !policy.commands.may_find_more(&before.commands, self.found.as_ref()?);
+        Some(self.judge(policy, from).ok().filter(|_| is_known)?.rule_id)
+    }
+
     fn stamp(&self, _: Option<&CommandGrant>, record: &mut Record) {
         record.executable = self.found.as_ref().map(|found| found.program.canonical.to_string_lossy().into_owned());
-        record.args = Some(self.asked.args.clone());
+    }
+
+    fn arguments(&self) -> Option<&[String]> {
+        Some(&self.asked.args)
     }
 
     fn deed(&self, permit: &Permit<CommandGrant>) -> Deed {
@@ -96,11 +104,11 @@ impl Subject for Command {
             ),
             LeaseScope::Rule => (Target::AnyCommand, "any ", self.command_line(permit, prefix)),
         };
-        let input = if *takes_stdin { " with any input" } else { "" };
-        Some(Coverage {
-            target,
-            reach: vec![Span::plain(which), Span::strong(line.clone()), Span::plain(input)],
-            summary: line,
-        })
+        Some(covering(target, which, line, *takes_stdin))
     }
+}
+
+pub(super) fn covering(target: Target, which: &str, line: Text, takes_stdin: bool) -> Coverage {
+    let input = if takes_stdin { " with any input" } else { "" };
+    Coverage { target, reach: vec![Span::plain(which), Span::strong(line.clone()), Span::plain(input)], summary: line }
 }

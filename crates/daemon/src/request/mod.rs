@@ -3,6 +3,7 @@
 mod call;
 mod claims;
 mod command;
+mod grant;
 mod management;
 mod offer;
 mod opening;
@@ -23,6 +24,7 @@ use lend_protocol::text::Text;
 
 pub use call::Call;
 pub use command::Command;
+pub use grant::Grant;
 pub use management::Change;
 pub use offer::Offer;
 pub use opening::Opening;
@@ -89,6 +91,8 @@ impl<S: Subject> Admitted<S> {
 pub trait View {
     fn stamp(&self, record: &mut Record);
 
+    fn arguments(&self) -> Option<&[String]>;
+
     /// A few words for a list, and who the requester says it is.
     fn summary(&self) -> Option<(Text, Option<Text>)> {
         None
@@ -99,11 +103,20 @@ pub trait View {
     fn is_read(&self) -> bool {
         false
     }
+
+    /// Whether the same rule, unchanged, admits it under `policy` too.
+    fn outlasts(&self, _before: &Policy, _policy: &Policy) -> bool {
+        false
+    }
 }
 
 impl<S: Subject> View for Request<S> {
     fn stamp(&self, record: &mut Record) {
         self.subject.stamp(None, record);
+    }
+
+    fn arguments(&self) -> Option<&[String]> {
+        self.subject.arguments()
     }
 }
 
@@ -115,6 +128,10 @@ impl<S: Subject> View for Admitted<S> {
         self.subject.stamp(Some(self.grant()), record);
     }
 
+    fn arguments(&self) -> Option<&[String]> {
+        self.subject.arguments()
+    }
+
     fn summary(&self) -> Option<(Text, Option<Text>)> {
         Some((self.deed().summary(), self.subject.caller().and_then(claims::caller_line)))
     }
@@ -123,7 +140,7 @@ impl<S: Subject> View for Admitted<S> {
         let rule = self.permit.terms.rule;
         page.description.sentence = self.sentence(page.session, " wants to ");
         requester::introduce(page, &self.provenance);
-        if rule.is_none() {
+        if rule.is_none() && self.subject.has_default() {
             page.warn("No rule matched, so the policy's default applies.");
         }
         page.knows("Also allows", FactStyle::Plain, self.grace().map(|grace| grace.extent()));
@@ -137,5 +154,9 @@ impl<S: Subject> View for Admitted<S> {
 
     fn is_read(&self) -> bool {
         self.subject.is_read(self.grant())
+    }
+
+    fn outlasts(&self, before: &Policy, policy: &Policy) -> bool {
+        self.subject.judge_again(self.grant(), (before, policy), &self.provenance) == Some(self.permit.rule_id)
     }
 }

@@ -12,12 +12,19 @@ use super::page::{duration, host};
 use super::subject::{Coverage, Target};
 use crate::provenance::Provenance;
 
-const GRACE: LeaseTerms =
-    LeaseTerms { duration: Duration::from_secs(60), uses: 1000, scope: LeaseScope::Exact, while_locked: false };
+const GRACE: LeaseTerms = LeaseTerms {
+    duration: Duration::from_secs(60),
+    uses: 1000,
+    scope: LeaseScope::Exact,
+    while_locked: false,
+    extend: false,
+};
+const LONGER_HOURS: [u8; 3] = [1, 4, 8];
 
+#[derive(Clone)]
 pub struct Offer {
     provenance: Rc<Provenance>,
-    rule: RuleId,
+    pub rule: RuleId,
     pub terms: LeaseTerms,
     coverage: Coverage,
     is_grace: bool,
@@ -31,6 +38,15 @@ impl Offer {
     /// A short lease that comes with an approval.
     pub(super) fn grace(provenance: Rc<Provenance>, rule: RuleId, coverage: Coverage) -> Self {
         Self { is_grace: true, ..Self::new(provenance, rule, GRACE, coverage) }
+    }
+
+    /// What the person may choose in its place, by the hours that each lasts.
+    pub fn longer(&self) -> impl Iterator<Item = (u8, Self)> {
+        let choices = LONGER_HOURS.into_iter().flat_map(|hours| [(hours, false), (hours, true)]);
+        choices.filter(|_| self.terms.extend).filter_map(|(hours, while_locked)| {
+            let terms = self.terms.chosen(Duration::from_hours(hours.into()), while_locked)?;
+            (terms.duration >= self.terms.duration).then(|| (hours, Self { terms, ..self.clone() }))
+        })
     }
 
     pub fn covers(&self, other: &Self) -> bool {
@@ -67,7 +83,8 @@ impl Offer {
         let from = self.provenance.origin.as_ref();
         let from =
             from.map(|from| format!(", from {}{}", host(&from.host), if from.verified { "" } else { " (reported)" }));
-        self.worded("", &from.unwrap_or_default())
+        let machine = self.provenance.machine.as_ref().map(|machine| format!(", from {}", machine.name));
+        self.worded("", &machine.or(from).unwrap_or_default())
     }
 
     /// The same words as one line, with commands in backticks, and as spans.

@@ -2,16 +2,20 @@
 
 use std::net::IpAddr;
 
+use lend_link::Way;
 use lend_protocol::deed::SENTENCE_LIMIT;
 use lend_protocol::prompt::{FactStyle, Span, Trust};
 use lend_protocol::text::Text;
 
 use super::page::{Page, host};
-use crate::provenance::{Origin, Provenance};
+use crate::provenance::{LinkOrigin, Origin, Provenance};
 
 /// The subject of a sentence.
 pub fn name(session: &str, provenance: &Provenance) -> Vec<Span> {
     let strong = |name: &str| Span::strong(Text::new(name).shortened(SENTENCE_LIMIT));
+    if let Some(machine) = &provenance.machine {
+        return vec![strong(&machine.name)];
+    }
     match provenance.origin.as_ref().and_then(|origin| Some((origin.host.names.first()?, origin.verified))) {
         // A verified origin is the session's one host, and the person's own name for it beats an address.
         Some((name, true)) if name.host.parse::<IpAddr>().is_err() => vec![strong(&name.to_string())],
@@ -24,6 +28,7 @@ pub fn introduce(page: &mut Page, provenance: &Provenance) {
     let origin = provenance.origin.as_ref();
     page.knows("Session", FactStyle::Plain, [page.session]);
     let (trust, words) = match origin {
+        _ if let Some(machine) = &provenance.machine => linked(machine),
         Some(Origin { host: known, verified: true }) => (Trust::Verified, format!("{}, verified", host(known))),
         Some(Origin { host: known, verified: false }) => {
             (Trust::Reported, format!("{}, as reported by the local process", host(known)))
@@ -31,7 +36,8 @@ pub fn introduce(page: &mut Page, provenance: &Provenance) {
         None if provenance.is_tainted => (Trust::Unverified, "not verified: a session binding failed".to_owned()),
         None => (Trust::Unverified, "not verified".to_owned()),
     };
-    let taint = if provenance.is_tainted && origin.is_some() { ", and tainted by a failed binding" } else { "" };
+    let has_origin = origin.is_some() || provenance.machine.is_some();
+    let taint = if provenance.is_tainted && has_origin { ", and tainted by a failed binding" } else { "" };
     page.knows_host("Origin", trust, words + taint);
     if !provenance.later_hops.is_empty() {
         let hops: Vec<String> = provenance.later_hops.iter().map(host).collect();
@@ -44,7 +50,7 @@ pub fn introduce(page: &mut Page, provenance: &Provenance) {
     page.knows("Part of", FactStyle::Code, provenance.command.clone());
 
     if provenance.is_tainted {
-        let hosts = if origin.is_some() { "later host" } else { "host" };
+        let hosts = if has_origin { "later host" } else { "host" };
         page.warn(format!("A session binding on this connection failed its check, so no {hosts} on it is proven."));
     }
     if origin.is_some_and(|origin| origin.host.revoked) {
@@ -52,8 +58,17 @@ pub fn introduce(page: &mut Page, provenance: &Provenance) {
     }
 }
 
+fn linked(LinkOrigin { name, way, .. }: &LinkOrigin) -> (Trust, String) {
+    match way {
+        Way::Ssh { checks_host_key: true } => (Trust::Verified, format!("{name}, verified")),
+        Way::Ssh { .. } => (Trust::Reported, format!("{name}, whose host key ssh doesn't check strictly")),
+        Way::Command(command) => (Trust::Reported, format!("{name}, reached by {command}")),
+    }
+}
+
 pub fn add_details(page: &mut Page, provenance: &Provenance) {
     let origin_key = provenance.origin.as_ref().map(|origin| origin.host.fingerprint.to_string());
     page.knows("Origin's key", FactStyle::Detail, origin_key);
-    page.knows("Local process", FactStyle::Detail, [provenance.peer_process()]);
+    let has_peer = provenance.machine.is_none() || provenance.command.is_some();
+    page.knows("Local process", FactStyle::Detail, has_peer.then(|| provenance.peer_process()));
 }

@@ -6,7 +6,7 @@ use lend_protocol::frame::Frame;
 use lend_protocol::prompt::{FactStyle, Span, Trust};
 use lend_protocol::record::{Kind, Record};
 use lend_protocol::refusal::RefusalCode;
-use lend_protocol::ssh::{KnownHost, Payload, SignRequest, Unproven};
+use lend_protocol::ssh::{Fingerprint, KnownHost, Payload, SignRequest, Unproven};
 use lend_protocol::terms::Purpose;
 use lend_protocol::text::Text;
 
@@ -26,11 +26,6 @@ pub struct Signature {
 impl Signature {
     fn proven_destination(&self) -> Option<&KnownHost> {
         self.destination.as_ref()?.as_ref().ok()
-    }
-
-    fn key_name(&self, grant: &KeyGrant) -> Text {
-        let unlabelled = || Text::new(self.asked.key.fingerprint.to_string()).shortened(18);
-        grant.label.as_ref().map_or_else(unlabelled, Text::new)
     }
 
     fn describe_destination(&self, page: &mut Page) {
@@ -106,7 +101,11 @@ impl Subject for Signature {
             Payload::Raw => page.warn("This is a raw signature: Lend can't tell what it will be used for."),
         }
 
-        page.knows("Key", FactStyle::Plain, [format!("{} ({})", self.key_name(grant), asked.key.algorithm)]);
+        page.knows(
+            "Key",
+            FactStyle::Plain,
+            [format!("{} ({})", key_name(asked.key.fingerprint, grant), asked.key.algorithm)],
+        );
         let quota = grant.max_signatures.map(|limit| {
             let left = limit.saturating_sub((page.signatures_taken)(&asked.key.fingerprint));
             format!("{left} of {limit} signatures left after this")
@@ -130,7 +129,7 @@ impl Subject for Signature {
         }
         let (key, flags) = (self.asked.key.fingerprint, self.asked.flags);
         let (target, reach) = match (scope, &self.asked.payload) {
-            (LeaseScope::Rule, _) => (Target::AnySignature { key }, rule_reach(&permit.grant)),
+            (LeaseScope::Rule, _) => return Some(covering_rule(key, &permit.grant)),
             (LeaseScope::Exact, Payload::Login(login)) => {
                 let known = self.proven_destination()?;
                 let reach = format!("logins to {} as {}", host(known), short_name(&login.user));
@@ -142,9 +141,20 @@ impl Subject for Signature {
             }
             (LeaseScope::Exact, Payload::Raw) => return None,
         };
-        let summary = self.key_name(&permit.grant);
-        Some(Coverage { target, reach: vec![Span::plain(format!("{reach} with {summary}"))], summary })
+        Some(covering(target, &reach, key_name(key, &permit.grant)))
     }
+}
+
+pub(super) fn covering_rule(key: Fingerprint, grant: &KeyGrant) -> Coverage {
+    covering(Target::AnySignature { key }, &rule_reach(grant), key_name(key, grant))
+}
+
+fn covering(target: Target, reach: &str, key_name: Text) -> Coverage {
+    Coverage { target, reach: vec![Span::plain(format!("{reach} with {key_name}"))], summary: key_name }
+}
+
+fn key_name(key: Fingerprint, grant: &KeyGrant) -> Text {
+    grant.label.as_ref().map_or_else(|| Text::new(key.to_string()).shortened(18), Text::new)
 }
 
 fn rule_reach(grant: &KeyGrant) -> String {

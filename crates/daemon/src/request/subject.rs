@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hyper::header::{HeaderName, HeaderValue};
 use lend_http::Host;
-use lend_policy::{LeaseScope, Permit, Policy, Verdict};
+use lend_policy::{LeaseScope, Permit, Policy, RuleId, Verdict};
 use lend_protocol::deed::Deed;
 use lend_protocol::extension::Caller;
 use lend_protocol::prompt::Span;
@@ -22,13 +22,28 @@ pub trait Subject: 'static {
 
     fn judge(&self, policy: &Policy, provenance: &Provenance) -> Verdict<Self::Grant>;
 
-    /// Adds what Lend knows to a record. Nothing that the requester wrote belongs there, but for `args`.
+    /// The rule that admits it under the second policy, if that can be told from what was looked up for the first.
+    fn judge_again(&self, _: &Self::Grant, (_, policy): (&Policy, &Policy), provenance: &Provenance) -> Option<RuleId> {
+        Some(self.judge(policy, provenance).ok()?.rule_id)
+    }
+
+    /// Whether a permit with no rule comes from a default.
+    fn has_default(&self) -> bool {
+        true
+    }
+
+    /// Adds what Lend knows to a record. Nothing that the requester wrote belongs there.
     fn stamp(&self, grant: Option<&Self::Grant>, record: &mut Record);
 
     fn deed(&self, permit: &Permit<Self::Grant>) -> Deed;
 
     /// Adds the facts and warnings.
     fn describe(&self, grant: &Self::Grant, page: &mut Page);
+
+    /// The only words of the requester's that a record may keep.
+    fn arguments(&self) -> Option<&[String]> {
+        None
+    }
 
     fn caller(&self) -> Option<&Caller> {
         None
@@ -60,6 +75,7 @@ pub struct QuotaRule {
     pub limit: Option<u32>,
 }
 
+#[derive(Clone)]
 pub struct Coverage {
     pub target: Target,
     /// Completes "Allow … for 5 minutes". A strong span is a command line.

@@ -33,4 +33,6 @@ pub struct SessionConfig {
     pub known_hosts_files: Vec<PathBuf>,
     /// A broken policy or journal then admits nothing and shows in status, until a reload succeeds.
     pub start_despite_errors: bool,
+    /// How to reach its machine, if it has one.
+    pub link: Option<lend_link::Dialing>,
 }

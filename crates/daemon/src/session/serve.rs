@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use lend_platform::ProcessGroup;
 use tokio::sync::{mpsc, oneshot};
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::config::SessionConfig;
 use super::sockets::Sockets;
@@ -19,6 +19,7 @@ use crate::hosts::HostDirectory;
 use crate::lane::Lane;
 use crate::ledger::{Interruption, Ledger};
 use crate::loader::Loader;
+use crate::machine::Machine;
 use crate::origins::Origins;
 use crate::process::Launcher;
 use crate::provenance::Provenance;
@@ -52,9 +53,13 @@ pub async fn run(
     let open_sockets = Rc::downgrade(&sockets);
     let tether = Tether::new(move || open_sockets.upgrade().map_or(Ok(()), |sockets| sockets.check()));
     let id = random::<8>()?.map(|byte| char::from(ID_ALPHABET[usize::from(byte % 32)]));
-    let ledger = Ledger::new(config.label.clone(), id.iter().collect(), lock, tether);
+    let ledger = Ledger::new(config.label.clone(), id.iter().collect(), lock.clone(), tether);
     let upstream = Rc::new(Upstream::new(config.upstream.clone(), random()?, ledger.change_marker()));
+    let approver = Approver::new(reviewer, lend_platform::system_device(), config.approval_timeout, socket.clone());
+    let seed = random()?;
     let control = Rc::new(Control {
+        approver: Rc::new(approver),
+        machine: config.link.map(|dialing| Machine::new(dialing, seed)),
         socket: socket.clone(),
         ledger: ledger.clone(),
         loader: Loader::new(config.policy.clone(), config.locations.home.clone(), ledger.clone()),
@@ -67,7 +72,7 @@ pub async fn run(
     let (arrivals, arrived) = mpsc::channel(1);
     let proxy = Rc::new(Proxy {
         ledger: ledger.clone(),
-        approver: Approver::new(reviewer, lend_platform::system_device(), config.approval_timeout, socket.clone()),
+        approver: control.approver.clone(),
         upstream,
         origins: Origins::new(
             HostDirectory::new(&config.locations.home, config.known_hosts_files, config.target_names),
@@ -79,10 +84,18 @@ pub async fn run(
         launcher: Launcher::new(config.directory, config.environment, sockets.directory().to_owned(), arrivals.clone()),
         command_timeout: config.command_timeout,
     });
-    let endpoint = Endpoint::open(proxy_listener, Provenance::default(), arrivals);
+    let endpoint = Endpoint::open(proxy_listener, Provenance::default(), arrivals.clone());
+    let linked = control.clone();
+    let linking = async move {
+        if let Some(machine) = &linked.machine {
+            Box::pin(machine.keep_linked(&linked.ledger, lock, arrivals)).await;
+        }
+    };
     report_start(socket);
 
     let connections = TaskTracker::new();
+    // A task of its own, so that a busy link can't use up the turn of the control socket or the arrivals.
+    let linking = AbortOnDropHandle::new(tokio::task::spawn_local(linking));
     let cause = tokio::select! {
         biased;
         () = control.serve(&control_listener) => None,
@@ -100,12 +113,12 @@ pub async fn run(
     connections.close();
     control.watchers.close();
     let farewell = tokio::time::timeout(FAREWELL, async { tokio::join!(connections.wait(), control.watchers.wait()) });
-    let _ = tokio::join!(farewell, ProcessGroup::all_ended());
+    let _ = tokio::join!(async { (farewell.await, drop(linking)) }, ProcessGroup::all_ended());
     Ok(cause)
 }
 
 async fn load(control: &Control, despite_errors: bool) -> Result<(), StartError> {
-    match control.loader.load().await {
+    match control.loader.load(false).await {
         Err(error) if despite_errors => *control.loader.loaded.borrow_mut() = Err(error.to_string()),
         loaded => loaded?,
     }

@@ -50,7 +50,7 @@ impl Preset {
             Self::Aws => include_str!("aws.jsonc"),
         };
         let write = Asking { lease: None, ..asking.clone() };
-        let rules = template.trim_end().replace(", $READ", &asking.for_reading().keys());
+        let rules = template.trim_end().replace(", $READ", &asking.reading_keys());
         rules.replace(", $WRITE", &write.keys()).replace("$SECRET", &secret.to_string())
     }
 
@@ -78,16 +78,21 @@ impl Preset {
 }
 
 impl Asking {
-    fn for_reading(&self) -> Self {
+    /// For a rule that only reads, which gets a lease that the person may extend.
+    fn reading_keys(&self) -> String {
         let usual = self.approval.is_none_or(Approval::asks).then(|| LEASE_DURATION.to_owned());
-        Self { approval: self.approval, lease: self.lease.clone().or(usual) }
+        Self { approval: self.approval, lease: self.lease.clone().or(usual) }.keys_with(r#", "extend": true"#)
     }
 
     /// A rule's last keys, each after a comma.
     pub(crate) fn keys(&self) -> String {
+        self.keys_with("")
+    }
+
+    fn keys_with(&self, more: &str) -> String {
         let approval = self.approval.map(|approval| format!(r#", "approval": "{approval}""#));
         let lease = self.lease.as_ref().map(|duration| {
-            format!(r#", "lease": {{"duration": {}, "uses": {LEASE_USES}, "scope": "rule"}}"#, json!(duration))
+            format!(r#", "lease": {{"duration": {}, "uses": {LEASE_USES}, "scope": "rule"{more}}}"#, json!(duration))
         });
         approval.into_iter().chain(lease).collect()
     }
@@ -97,7 +102,7 @@ impl Scope {
     /// One rule, so that one lease covers a whole install: npm escapes the slash for a package and not for its files.
     pub(crate) fn rule(scopes: &[Self], asking: &Asking) -> String {
         let paths: Vec<_> = scopes.iter().map(|Self(scope)| format!(r#""/{scope}%2F*", "/{scope}/**""#)).collect();
-        format!(r#"{{"methods": ["GET"], "path": [{}]{}}}"#, paths.join(", "), asking.for_reading().keys())
+        format!(r#"{{"methods": ["GET"], "path": [{}]{}}}"#, paths.join(", "), asking.reading_keys())
     }
 }
 

@@ -14,6 +14,7 @@ use crate::presets::{Asking, Preset, Reference};
 use crate::words::json_list;
 
 const LEASE: &str = r#"{"duration": "10m", "uses": 50, "scope": "rule"}"#;
+const READING_LEASE: &str = r#"{"duration": "10m", "uses": 50, "scope": "rule", "extend": true}"#;
 
 const GH_ENVIRONMENT: &str = r#"
   // gh sends an Enterprise token to any host that a request names, so commands get none.
@@ -109,7 +110,7 @@ fn tool_rules(tool: &Tool, path: &str) -> String {
     {{
       "executable": {}, "args_prefix": {}, "stdin": "deny",
       "flags": {},
-      "lease": {LEASE}
+      "lease": {READING_LEASE}
     }}"#,
             json!(path),
             word_list(prefix),

@@ -7,11 +7,12 @@ mod logind;
 mod polkit;
 
 use std::io::{self, PipeReader, PipeWriter};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::PathBuf;
 
 use nix::fcntl::{OFlag, open};
 use nix::libc;
+use nix::sys::socket::{AddressFamily, NetlinkAddr, SockFlag, SockProtocol, SockType, bind, socket};
 use nix::sys::stat::Mode;
 use nix::time::ClockId;
 use tokio::net::UnixStream;
@@ -61,4 +62,12 @@ pub fn aim_tripwire((reader, writer): &(PipeReader, PipeWriter), target: i32) {
             unsafe { libc::fcntl(end, setting, value) };
         }
     }
+}
+
+/// Has a message whenever an address is added or removed.
+pub fn routing_socket() -> io::Result<OwnedFd> {
+    let socket = socket(AddressFamily::Netlink, SockType::Raw, SockFlag::SOCK_CLOEXEC, SockProtocol::NetlinkRoute)?;
+    let groups = libc::RTMGRP_IPV4_IFADDR | libc::RTMGRP_IPV6_IFADDR;
+    bind(socket.as_raw_fd(), &NetlinkAddr::new(0, groups.cast_unsigned()))?;
+    Ok(socket)
 }

@@ -7,10 +7,12 @@ mod iokit;
 
 use std::ffi::OsStr;
 use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use nix::libc;
+use nix::sys::socket::{AddressFamily, SockFlag, SockType, socket};
 use nix::time::ClockId;
 use security_framework::passwords::{PasswordOptions, generic_password};
 use tokio::net::UnixStream;
@@ -57,3 +59,8 @@ pub fn descriptor_table_size() -> Option<i32> {
 
 /// macOS can't choose the signal that a pipe sends, so a command there relies on its guard.
 pub fn aim_tripwire(_: &(PipeReader, PipeWriter), _target: i32) {}
+
+/// Has a message whenever an address or a route changes. See route(4).
+pub fn routing_socket() -> io::Result<OwnedFd> {
+    Ok(socket(AddressFamily::Route, SockType::Raw, SockFlag::empty(), None)?)
+}

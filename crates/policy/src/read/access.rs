@@ -46,10 +46,14 @@ fn lease(node: &Node, approval: Approval) -> Read<Lease> {
         scope: fields
             .optional("scope", |node| node.either([("exact", LeaseScope::Exact), ("rule", LeaseScope::Rule)]))?,
         while_locked: fields.optional("while_locked", Node::boolean)?,
+        extend: fields.optional("extend", Node::boolean)?,
     };
     let duration = fields.required("duration")?.converted(parse_lease_duration)?;
     let (scope, while_locked) = (written.scope.unwrap_or(LeaseScope::Exact), written.while_locked.unwrap_or(false));
-    Ok(Lease { terms: LeaseTerms { duration, uses: written.uses, scope, while_locked }, written })
+    Ok(Lease {
+        terms: LeaseTerms { duration, uses: written.uses, scope, while_locked, extend: written.extend == Some(true) },
+        written,
+    })
 }
 
 /// A list of rules, no two of them with the same `subject`.

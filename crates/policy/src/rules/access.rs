@@ -61,6 +61,7 @@ pub struct WrittenLease {
     pub uses: u32,
     pub scope: Option<LeaseScope>,
     pub while_locked: Option<bool>,
+    pub extend: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ use lend_protocol::refusal::RefusalCode;
 
 use super::{Access, Approval, Environment, Secret, SecretReader};
 use crate::program::{file_name, is_interpreter, steps_back};
-use crate::{Found, Lookup, Permit, Program, Rejection, RulePlace, Verdict};
+use crate::{Found, Lookup, Permit, Program, Rejection, RuleId, RulePlace, Verdict};
 
 /// One answer for a program that is denied and for one that isn't there, so that it doesn't tell them apart.
 const DENIED_OR_MISSING: &str = "The laptop has no such program, or its policy doesn't admit this. \
@@ -140,7 +140,7 @@ impl Commands {
         let Some(index) = self.select(found, arguments)? else {
             let terms = self.default.terms(None, "command")?;
             let grant = plain_grant(&found.program, &found.program.path, arguments, &self.environment);
-            return Ok(Permit::new(terms, (&self.default, &self.environment), grant));
+            return Ok(Permit::new(terms, self.default_id(), grant));
         };
         let (place, rule) = (RulePlace::Command(index), &self.rules[index]);
         let terms = rule.access.terms(Some(place), "command")?;
@@ -161,7 +161,22 @@ impl Commands {
             limits_flags: rule.flags.is_some(),
             ..plain_grant(&found.program, &rule.executable, arguments, &rule.environment)
         };
-        Ok(Permit::new(terms, (rule, &self.reader), grant))
+        Ok(Permit::new(terms, self.id_of(rule), grant))
+    }
+
+    pub(crate) fn default_id(&self) -> RuleId {
+        RuleId::of((&self.default, &self.environment))
+    }
+
+    pub(crate) fn id_of(&self, rule: &CommandRule) -> RuleId {
+        RuleId::of((rule, &self.reader))
+    }
+
+    /// Whether a program that was found under `before` might be at a path that only these rules name.
+    pub fn may_find_more(&self, before: &Self, Found { program, rule_paths }: &Found) -> bool {
+        let is_settled = rule_paths.iter().any(|path| has_name_of(path, program) && self.by_path.contains_key(path));
+        let is_unexamined = |path: &PathBuf| has_name_of(path, program) && !before.by_path.contains_key(path);
+        if is_settled { self.by_path.keys().any(is_unexamined) } else { !self.by_path.keys().eq(before.by_path.keys()) }
     }
 
     /// The one rule that decides, or `None` to leave it to the default.

@@ -8,6 +8,7 @@ use lend_protocol::terms::Purpose;
 use strum::VariantArray;
 
 use super::{Access, Destination};
+use crate::RuleId;
 use crate::{Permit, Rejection, RulePlace, Terms, Verdict};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -49,7 +50,17 @@ pub struct Keys {
     pub destination_names: Vec<HostName>,
 }
 
+impl KeyRule {
+    pub(crate) fn id(&self) -> RuleId {
+        RuleId::of((self.fingerprint, &self.access, &self.grant))
+    }
+}
+
 impl Keys {
+    pub(crate) fn default_id(&self) -> RuleId {
+        RuleId::of(&self.default)
+    }
+
     /// Whether the key may be used at all.
     pub fn admit(&self, key: &PublicKey) -> Result<Terms, Rejection> {
         if let Some(&index) = self.by_fingerprint.get(&key.fingerprint) {
@@ -75,9 +86,9 @@ impl Keys {
             let purposes = Purpose::VARIANTS.to_vec();
             let grant =
                 KeyGrant { label: None, max_signatures: None, purposes, namespaces: None, destinations: vec![] };
-            return Ok(Permit::new(terms, &self.default, grant));
+            return Ok(Permit::new(terms, self.default_id(), grant));
         };
-        let KeyRule { fingerprint, access, grant, destinations } = &self.rules[index];
+        let KeyRule { grant, destinations, .. } = &self.rules[index];
         let refuse = |code, why: &str| Err(Rejection::new(code, Some(place), format!("{place} {why}")));
 
         if !grant.purposes.contains(&query.purpose) {
@@ -96,6 +107,6 @@ impl Keys {
                 "has destinations, and the login isn't proven to go to one",
             );
         }
-        Ok(Permit::new(terms, (fingerprint, access, grant), grant.clone()))
+        Ok(Permit::new(terms, self.rules[index].id(), grant.clone()))
     }
 }

@@ -4,6 +4,7 @@ use lend_protocol::ssh::Fingerprint;
 use lend_protocol::terms::Operation;
 
 use super::Access;
+use crate::RuleId;
 use crate::{Permit, Rejection, RulePlace, Verdict};
 
 #[derive(Debug, Clone, PartialEq, Hash)]
@@ -23,7 +24,7 @@ pub(crate) struct Management {
 impl Management {
     pub fn judge(&self, operation: Operation, key: Option<Fingerprint>, provider: Option<&str>) -> Verdict<()> {
         let Some(index) = self.rules.iter().position(|rule| rule.operation == operation) else {
-            return Ok(Permit::new(self.default.terms(None, "operation")?, &self.default, ()));
+            return Ok(Permit::new(self.default.terms(None, "operation")?, RuleId::of(&self.default), ()));
         };
         let (place, rule) = (RulePlace::Operation(index), &self.rules[index]);
         let terms = rule.access.terms(Some(place), "operation")?;
@@ -33,7 +34,7 @@ impl Management {
             None => operation == Operation::AddKey,
         });
         match (lists_key, lists_provider) {
-            (true, true) => Ok(Permit::new(terms, rule, ())),
+            (true, true) => Ok(Permit::new(terms, RuleId::of(rule), ())),
             (false, _) => Err(Rejection::not_allowed(Some(place), format!("{place} doesn't list this key"))),
             (_, false) => Err(Rejection::not_allowed(Some(place), format!("{place} doesn't list this provider"))),
         }

@@ -3,6 +3,7 @@
 use lend_protocol::extension::TopicListing;
 
 use super::Access;
+use crate::RuleId;
 use crate::{Permit, RulePlace, Verdict};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -21,7 +22,11 @@ impl Topics {
     pub fn judge(&self, topic: &str) -> Verdict<()> {
         let index = self.rules.iter().position(|rule| rule.name == topic);
         let access = index.map_or(&self.default, |index| &self.rules[index].access);
-        Ok(Permit::new(access.terms(index.map(RulePlace::Topic), "topic")?, (index.map(|_| topic), access), ()))
+        Ok(Permit::new(
+            access.terms(index.map(RulePlace::Topic), "topic")?,
+            RuleId::of((index.map(|_| topic), access)),
+            (),
+        ))
     }
 
     pub fn listing(&self) -> Vec<TopicListing> {

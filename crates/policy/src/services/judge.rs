@@ -103,9 +103,8 @@ impl LentService {
                 request.shown_headers().map(|(name, _)| name.as_str()).filter(|_| rule.headers.is_none()).collect();
             request = request.without_headers(&unseen);
         }
-        let (service, description) =
-            (if rule.route.is_git { &self.for_git } else { &self.service }, rule.description.clone());
+        let (service, description) = (self.service_of(rule), rule.description.clone());
         let grant = ServiceGrant { service: Arc::clone(service), request, meaning, aws: endpoint, description };
-        Ok(Permit::new(terms, (service, rule), grant))
+        Ok(Permit::new(terms, self.id_of(rule), grant))
     }
 }

@@ -16,6 +16,7 @@ pub use self::explain::UrlQuestion;
 pub use self::judge::ServiceGrant;
 pub use self::rule::{Action, ServiceRule};
 pub use self::service::{ConnectTo, Credential, Service};
+use crate::RuleId;
 use crate::{Policy, RulePlace};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -54,6 +55,14 @@ impl Policy {
 }
 
 impl LentService {
+    fn service_of(&self, rule: &ServiceRule) -> &Arc<Service> {
+        if rule.route.is_git { &self.for_git } else { &self.service }
+    }
+
+    pub(crate) fn id_of(&self, rule: &ServiceRule) -> RuleId {
+        RuleId::of((self.service_of(rule), rule))
+    }
+
     /// `index` is the service's own.
     pub fn places(&self, index: usize) -> impl Iterator<Item = (RulePlace, &ServiceRule)> {
         self.rules.iter().enumerate().map(move |(position, rule)| (RulePlace::Service(index, position), rule))

@@ -9,7 +9,7 @@ use crate::wire::Malformed;
 /// Why a request came to nothing. Each shows as one line that is safe for a terminal.
 #[derive(Debug, thiserror::Error)]
 pub enum ClientError {
-    #[error("no socket: SSH_AUTH_SOCK isn't set. Connect from the laptop with `lend ssh HOST`.")]
+    #[error("no socket: SSH_AUTH_SOCK isn't set, and no link is up. Connect from the laptop with `lend ssh HOST`.")]
     NoSocketNamed,
     #[error(
         "no socket at {path}: {cause}. Connect from the laptop with `lend ssh HOST`; \
@@ -20,7 +20,10 @@ pub enum ClientError {
     Silent(Duration),
     #[error("laptop unreachable: the connection closed with no reply. Check that it is connected and Lend runs there.")]
     Unanswered,
-    #[error("not a Lend agent: the socket leads to a plain SSH agent. Connect from the laptop with `lend ssh HOST`.")]
+    #[error(
+        "not a Lend agent: the socket leads to a plain SSH agent. Connect from the laptop with `lend ssh HOST`, \
+         or on a linked machine see `lend env --help`."
+    )]
     NotLend,
     #[error("the agent doesn't list its rules: it is a plain SSH agent, or an earlier Lend.")]
     NoRules,

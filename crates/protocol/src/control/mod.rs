@@ -9,7 +9,8 @@ mod status;
 pub use client::{CALL_TIMEOUT, ControlError, Watch, call};
 pub use lines::{LineError, read_json_line, write_json_line};
 pub use request::{
-    Action, ControlRequest, MAX_PROMPT_BYTES, MAX_REQUEST_BYTES, REQUEST_TIMEOUT, control_path, read_request,
+    Action, ControlRequest, GrantRequest, MAX_PROMPT_BYTES, MAX_REQUEST_BYTES, REQUEST_TIMEOUT, control_path,
+    read_request,
 };
 pub use rules::{PolicySection, RuleSummary};
-pub use status::{Entry, ErrorCode, LeaseStatus, Quota, Status};
+pub use status::{Entry, ErrorCode, LeaseStatus, LinkState, MachineStatus, Quota, Status};

@@ -23,6 +23,12 @@ pub enum Action {
     Revoke,
     ClearLeases,
     Reload,
+    /// A reload that keeps each lease and waiting request whose rule is unchanged.
+    ReloadKeepingLeases,
+    /// Asks the person for the leases in `grant`. Closing the connection withdraws it.
+    Grant,
+    /// Has a machine's session test its link or dial at once.
+    Reconnect,
     /// A status whose `active` is the one entry with this id, whole.
     Details,
     /// A status with `rules`.
@@ -42,11 +48,30 @@ pub enum Action {
 pub struct ControlRequest {
     pub action: Action,
     pub id: Option<String>,
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    pub grant: Option<GrantRequest>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GrantRequest {
+    /// Their places, such as `commands[2]`. With none, those that have `extend`.
+    pub rules: Vec<String>,
+    /// With none, each rule's own duration.
+    pub seconds: Option<std::num::NonZeroU32>,
+    pub while_locked: bool,
+}
+
+impl ControlRequest {
+    pub fn new(action: Action, id: Option<String>) -> Self {
+        Self { action, id, grant: None }
+    }
 }
 
 impl From<Action> for ControlRequest {
     fn from(action: Action) -> Self {
-        Self { action, id: None }
+        Self::new(action, None)
     }
 }
 

@@ -38,6 +38,8 @@ pub struct Status {
     /// The policy in force, in words, for the `policy` action. Empty while there is none.
     pub rules: Option<Vec<super::PolicySection>>,
     pub profile: Option<String>,
+    /// For a session that keeps a link.
+    pub machine: Option<MachineStatus>,
     pub upstream: Option<String>,
     pub journal: Option<String>,
     /// Set while the session has no policy to work from, and so admits nothing.
@@ -47,6 +49,31 @@ pub struct Status {
     /// Why this action failed.
     pub error: Option<String>,
     pub error_code: Option<ErrorCode>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
+pub struct MachineStatus {
+    pub name: String,
+    pub state: LinkState,
+    /// Why it isn't connected: Lend's sentence, then any lines that the command printed, escaped.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum LinkState {
+    #[default]
+    Connecting,
+    Connected,
+    /// Logged in, while another laptop's link has the account.
+    Waiting,
+    Retrying,
+    /// It tries again only when told to.
+    Stopped,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,9 +1,12 @@
 //! `session-bind@openssh.com`: the servers that a connection passed through, and the one it logs in to.
 
+use signature::Signer;
+use ssh_key::private::Ed25519Keypair;
+
 use super::plain_key::boolean;
 use super::sign::MAX_SESSION_ID_BYTES;
 use super::{Fingerprint, HostKey, Login};
-use crate::wire::{Malformed, Reader};
+use crate::wire::{Malformed, Reader, Writer};
 
 pub const MAX_BINDINGS: usize = 16;
 /// A connection keeps its bindings for as long as it stays, so their size needs a limit too.
@@ -42,6 +45,18 @@ pub enum Unproven {
 }
 
 impl Bindings {
+    /// A request that binds a connection as forwarded, signed by the key that `seed` makes, and the chain with it.
+    pub fn forwarded_by(seed: &[u8; 32]) -> (Vec<u8>, Self) {
+        let pair = Ed25519Keypair::from_seed(seed);
+        let typed = |bytes: &[u8]| Writer::new().string("ssh-ed25519").string(bytes).finish();
+        let (key, session) = (typed(pair.public.as_ref()), pair.public.as_ref());
+        let signature: ssh_key::Signature = pair.sign(session);
+        let contents = Writer::new().string(key).string(session).string(typed(signature.as_bytes())).byte(1).finish();
+        let mut bindings = Self::default();
+        bindings.bind(&contents).expect("a key's own signature verifies");
+        (crate::extension::request("session-bind@openssh.com", &contents), bindings)
+    }
+
     /// Takes the bytes after the extension's name. It checks a signature, which a requester can make slow.
     /// A failure leaves the earlier bindings standing, but the connection then takes no more and proves no login.
     pub fn bind(&mut self, contents: &[u8]) -> Result<(), Malformed> {

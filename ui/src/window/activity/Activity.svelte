@@ -2,7 +2,7 @@
   import type { ActiveRow, ActivityView, Page } from "../../generated";
   import Button from "../../shared/Button.svelte";
   import * as icons from "../../shared/icons";
-  import { startSession } from "../api";
+  import { controlSession, startSession } from "../api";
   import { attempt } from "../feedback.svelte";
   import type { Live } from "../live.svelte";
   import Empty from "../parts/Empty.svelte";
@@ -25,11 +25,19 @@
 
 <View title="Activity" error={activity.error}>
   {#if view}
-    {#each view.problems as { title, detail, page, can_restart }}
+    {#each view.problems as { title, detail, page, can_restart, reconnects }}
       <Notice tone="bad" {title} text={detail} testid="problem">
         {#if can_restart}<Button data-testid="restart" onclick={() => attempt(startSession)}>
             Start it again
           </Button>{/if}
+        {#if reconnects}
+          <Button
+            data-testid="reconnect"
+            onclick={() => attempt(() => controlSession(reconnects, { action: "reconnect" }))}
+          >
+            Reconnect
+          </Button>
+        {/if}
         {#if page !== "activity"}<Button onclick={() => open(page)}>Open {PAGES[page].label}</Button>{/if}
       </Notice>
     {/each}

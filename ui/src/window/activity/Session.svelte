@@ -5,6 +5,7 @@
   import { attempt } from "../feedback.svelte";
   import Badge from "../../shared/Badge.svelte";
   import CopyButton from "../parts/CopyButton.svelte";
+  import { LINKS } from "../words";
   import EntryRow from "./EntryRow.svelte";
   import LeaseRow from "./LeaseRow.svelte";
   import QuotaRow from "./QuotaRow.svelte";
@@ -41,6 +42,7 @@
   <header class="group-header across">
     <h2 class="one-line" title={session.session}>{session.session}</h2>
     {#if session.profile}<span class="soft one-line">{session.profile}</span>{/if}
+    {#if session.machine}<Badge {...LINKS[session.machine.state]} />{/if}
     {#if session.paused}<Badge label="Paused" tone="warn" />{/if}
     <span class="grow"></span>
     {#if session.leases.length > 0}
@@ -52,6 +54,9 @@
   </header>
 
   <div class="card rows">
+    {#if session.machine?.problem && session.machine.state !== "stopped"}
+      <p class="row soft verbatim" data-testid="link-problem">{session.machine.problem}</p>
+    {/if}
     {@render entries(requests)}
     {#if requests.length === 0}
       <p class="row soft">{session.paused ? "Every request is refused until you resume." : "No requests right now."}</p>

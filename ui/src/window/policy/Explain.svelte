@@ -61,8 +61,8 @@
     {/if}
   </div>
   <p class="note small soft">
-    Answers from the file as it is saved, as <code>lend explain</code> does. Nothing is run or sent. Put a method
-    before a URL, or a branch after it to ask about a push.
+    Answers from the file as it is saved, as <code>lend explain</code> does. Nothing is run or sent. Put a method before a
+    URL, or a branch after it to ask about a push.
   </p>
 </section>
 

@@ -50,7 +50,7 @@
       <Notice
         tone="warn"
         title="The file has changed"
-        text="The rules below stay in force until you reload. Reloading clears leases and cancels waiting requests."
+        text="The rules below stay in force until you reload. Reloading clears leases and cancels waiting requests, but a machine keeps those whose rule is unchanged."
         testid="policy-changed"
       />
     {:else if !view.exists}

@@ -1,24 +1,39 @@
 use std::path::{Path, PathBuf};
 
-use lend_daemon::{Locations, is_session_socket};
+use lend_daemon::is_session_socket;
 use lend_protocol::ssh::HostName;
 
-use crate::options::set_variable;
+use crate::{Setup, variable};
 
 /// What `ssh -G` printed: a lower-case keyword and its value on each line, with `~` and tokens expanded.
 pub struct HostConfig(pub String);
 
 impl HostConfig {
     /// The agent that ssh would have used, unless that is Lend.
-    pub fn upstream(&self, locations: &Locations, default: Option<PathBuf>) -> Option<PathBuf> {
-        let agent = match self.values("identityagent").next() {
-            None | Some("SSH_AUTH_SOCK") => return default,
-            Some("none") => return None,
-            Some(value) => value.strip_prefix('$').map_or_else(|| Some(value.into()), set_variable)?,
-        };
-        let is_lend = |socket: &Path| socket.starts_with(&locations.runtime) || is_session_socket(socket);
-        let agent = std::path::absolute(agent).ok()?;
-        if is_lend(&agent) || agent.canonicalize().is_ok_and(|file| is_lend(&file)) { default } else { Some(agent) }
+    pub fn upstream(&self, setup: &Setup, default: Option<PathBuf>) -> Option<PathBuf> {
+        match self.values("identityagent").next() {
+            None | Some("SSH_AUTH_SOCK") => default,
+            _ if self.logs_in_through_lend(setup) => default,
+            _ => self.identity_agent(setup),
+        }
+    }
+
+    pub fn logs_in_through_lend(&self, setup: &Setup) -> bool {
+        let is_lend = |socket: &Path| socket.starts_with(&setup.locations.runtime) || is_session_socket(socket);
+        self.identity_agent(setup)
+            .is_some_and(|agent| is_lend(&agent) || agent.canonicalize().is_ok_and(|file| is_lend(&file)))
+    }
+
+    fn identity_agent(&self, setup: &Setup) -> Option<PathBuf> {
+        let value = self.values("identityagent").next().filter(|value| !["none", "SSH_AUTH_SOCK"].contains(value))?;
+        let agent = value.strip_prefix('$').map_or(Some(value.as_ref()), |name| variable(&setup.environment, name))?;
+        std::path::absolute(agent).ok()
+    }
+
+    /// Whether ssh refuses a host whose key it doesn't know, when it can't ask.
+    pub fn checks_host_key(&self) -> bool {
+        self.values("stricthostkeychecking").any(|value| ["true", "ask"].contains(&value))
+            && self.values("nohostauthenticationforlocalhost").all(|value| value == "no")
     }
 
     /// The names that the host may have in `known_hosts`.

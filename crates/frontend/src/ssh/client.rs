@@ -8,7 +8,7 @@ use std::process::{Command, Output};
 use anyhow::{Context, bail};
 use lend_protocol::text::Text;
 
-use crate::search_path;
+use crate::{search_path, variable};
 
 /// An `ssh` on `PATH` may be a script that runs `lend ssh`. That Lend sees this variable and exits with
 /// [`FOUND_LEND`], so the search goes on to the next.
@@ -23,18 +23,21 @@ pub struct Client {
     pub path: PathBuf,
     /// OpenSSH's major and minor version, if it gave one.
     version: Option<(u32, u32)>,
+    environment: Vec<(OsString, OsString)>,
 }
 
 impl Client {
-    pub fn find() -> anyhow::Result<Self> {
-        let lend = std::env::current_exe()?.canonicalize()?;
-        for path in search_path::programs("ssh") {
+    pub fn find(environment: &[(OsString, OsString)], lend: &Path) -> anyhow::Result<Self> {
+        let lend = lend.canonicalize()?;
+        for path in search_path::programs_on(variable(environment, "PATH").unwrap_or_default(), "ssh") {
             if path.canonicalize().is_ok_and(|file| file == lend) {
                 continue;
             }
-            let answer = Command::new(&path).arg("-V").env(PROBE, "1").output().with_context(|| cannot_run(&path))?;
+            let client = Self { path, version: None, environment: environment.to_vec() };
+            let answer =
+                client.command().arg("-V").env(PROBE, "1").output().with_context(|| cannot_run(&client.path))?;
             if answer.status.code() != Some(FOUND_LEND.into()) {
-                return Ok(Self { path, version: version(&String::from_utf8_lossy(&answer.stderr)) });
+                return Ok(Self { version: version(&String::from_utf8_lossy(&answer.stderr)), ..client });
             }
         }
         bail!("there is no ssh on PATH, other than Lend itself. Install OpenSSH 8.7 or later.")
@@ -57,7 +60,13 @@ impl Client {
 
     /// The configuration that these arguments would connect with.
     pub fn evaluate(&self, arguments: &[OsString]) -> anyhow::Result<Output> {
-        Command::new(&self.path).arg("-G").args(arguments).output().with_context(|| cannot_run(&self.path))
+        self.command().arg("-G").args(arguments).output().with_context(|| cannot_run(&self.path))
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        command.env_clear().envs(self.environment.iter().cloned());
+        command
     }
 
     /// Returns only if that fails.

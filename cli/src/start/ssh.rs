@@ -1,7 +1,3 @@
-mod arguments;
-mod client;
-mod host;
-
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -10,11 +6,11 @@ use std::process::ExitCode;
 use anyhow::bail;
 use lend_daemon::is_session_socket;
 use lend_frontend::Usage;
+use lend_frontend::ssh::arguments::{self, Call};
+use lend_frontend::ssh::client::{self, Client};
+use lend_frontend::ssh::host::HostConfig;
 use lend_protocol::text::Text;
 
-use self::arguments::Call;
-use self::client::Client;
-use self::host::HostConfig;
 use super::options::SessionOptions;
 use super::wrapper::Wrapper;
 use crate::options::{flag_or_variable, parse_boolean, set_variable};
@@ -67,7 +63,7 @@ impl Ssh {
         if std::env::args_os().rev().nth(self.arguments.len()).is_some_and(|word| word == "--") {
             self.arguments.insert(0, "--".into());
         }
-        let client = Client::find()?;
+        let client = Client::find(&std::env::vars_os().collect::<Vec<_>>(), &std::env::current_exe()?)?;
         match arguments::read(&self.arguments, client.has_tags()) {
             Call::Login { .. } if self.is_git_in_a_session() => Err(client.replace_lend(&self.arguments)),
             Call::Login { host } => self.log_in(&client, &host).await,
@@ -110,8 +106,9 @@ impl Ssh {
         let host_config = HostConfig(String::from_utf8_lossy(&evaluated.stdout).into_owned());
 
         let mut config = self.options.config(None, host)?;
-        if self.options.setup()?.named_upstream()?.is_none() {
-            config.upstream = host_config.upstream(&config.locations, config.upstream.take());
+        let setup = self.options.setup()?;
+        if setup.named_upstream()?.is_none() {
+            config.upstream = host_config.upstream(&setup, config.upstream.take());
         }
         config.target_names = host_config.names(host);
         config.known_hosts_files = host_config.known_hosts_files();

@@ -12,7 +12,8 @@ copy=$(mktemp "$directory/.lend.XXXXXX")
 tidy() { rm -f "$copy"; }
 trap tidy EXIT
 trap "exit 1" HUP INT PIPE TERM
-cat > "$copy"
+echo "lend-ready now"
+head -c "$size" > "$copy"
 [ $(($(wc -c < "$copy"))) -eq "$size" ] || exit 0
 chmod 755 "$copy"
 

@@ -56,8 +56,9 @@ impl System {
     }
 }
 
-pub fn open_suitable(system: &System) -> anyhow::Result<File> {
-    let this_program = std::env::current_exe()?.canonicalize()?;
+/// `lend` is the laptop's own.
+pub fn open_suitable(system: &System, lend: &Path) -> anyhow::Result<File> {
+    let this_program = lend.canonicalize()?;
     let mut clients = system.bundled_clients().into_iter().map(|client| this_program.with_file_name(client));
     match clients.find(|client| client.is_file()) {
         Some(client) => open(&client),

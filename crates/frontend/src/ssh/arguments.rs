@@ -21,6 +21,11 @@ pub enum Call {
 
 /// `-P` takes a tag from OpenSSH 9.4 on, and was a switch before.
 pub fn read(arguments: &[OsString], has_tags: bool) -> Call {
+    read_refusing(arguments, has_tags, "")
+}
+
+/// `unfit` are flags that a link can't take.
+pub fn read_refusing(arguments: &[OsString], has_tags: bool, unfit: &str) -> Call {
     let mut words = arguments.iter().map(|word| word.to_string_lossy());
     let (mut flags, mut destination, mut options_ended) = (Vec::new(), None, false);
     while let Some(word) = words.next() {
@@ -59,7 +64,10 @@ pub fn read(arguments: &[OsString], has_tags: bool) -> Call {
     if flags.iter().any(|flag| matches!(flag, 'G' | 'Q' | 'V')) {
         return Call::NoLogin;
     }
-    let refused = flags.into_iter().find_map(|flag| Some(Call::Refused { flag, why: refusal(flag)? }));
+    let why = |flag| {
+        refusal(flag).or(unfit.contains(flag).then_some("a link forwards nothing else, and needs ssh's own streams"))
+    };
+    let refused = flags.into_iter().find_map(|flag| Some(Call::Refused { flag, why: why(flag)? }));
     refused.unwrap_or_else(|| destination.map_or(Call::NoLogin, |typed| Call::Login { host: host_of(&typed) }))
 }
 
