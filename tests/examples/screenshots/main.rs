@@ -13,7 +13,8 @@ fn main() {
         for (theme, gtk_theme) in [("light", "Adwaita"), ("dark", "Adwaita:dark")] {
             let camera = scenes::Camera { folder: &folder, theme, gtk_theme };
             scope.spawn(move || {
-                [scenes::first_launch, scenes::busy, scenes::services, scenes::broken].map(|scene| scene(&camera))
+                [scenes::first_launch, scenes::busy, scenes::services, scenes::machines, scenes::broken]
+                    .map(|scene| scene(&camera))
             });
         }
     });

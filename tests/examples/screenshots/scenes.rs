@@ -90,6 +90,30 @@ pub fn services(camera: &Camera) {
     camera.window(&app, "inspector", "history-service");
 }
 
+pub fn machines(camera: &Camera) {
+    let world = camera.world();
+    let (_logind, agent) = (Logind::start(&Bus::system(&world)), SshAgent::start(&world));
+    let vm = Sshd::start(&world, "agent-vm", &agent.add_key("work"));
+    let _refusing = Sshd::start(&world, "build-box", &Key::new(&world, "other"));
+    let lease = json!({"duration": "10m", "uses": 50, "scope": "rule", "extend": true});
+    let rule = |prefix| json!({"executable": which("gh"), "args_prefix": prefix, "approval": "prompt", "lease": lease});
+    world.policy(json!({"commands": [rule(["pr", "view"]), rule(["run", "list"])]}));
+    let machines = json!([{"name": "agent-vm"}, {"name": "build-box"}, {"name": "dev", "command": ["false"]}]);
+    world.file(lend_tests::app::SETTINGS, json!({"onboarded": true, "machines": machines}).to_string());
+    let app = App::start(&world);
+    app.menu.wait_for("agent-vm · connected");
+    let _request = vm.remote.lend(&["exec", "--", "gh", "pr", "view", "5"]).start();
+    app.popup().choose("hours-4");
+    camera.take(&app, &app.popup(), POPUP_TITLE, "popup[data-armed=true]", "popup-longer");
+    app.popup().deny();
+    let granting = world.lend(&["grant", "--machine", "agent-vm", "--for", "2h", "--while-locked"]).start();
+    camera.take(&app, &app.popup(), POPUP_TITLE, "popup[data-armed=true]", "popup-grant");
+    app.popup().allow_once();
+    granting.wait().ok();
+    app.open("Activity");
+    camera.window(&app, "reconnect", "activity-machines");
+}
+
 pub fn busy(camera: &Camera) {
     let world = camera.world();
     let bus = Bus::system(&world);

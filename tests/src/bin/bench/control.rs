@@ -26,6 +26,7 @@ pub fn measure(scale: Scale) {
             Target::within(&samples, AT_ONCE),
         );
     }
+    drop(daemon);
     pause_under_a_flood(scale);
     all_sessions(&rig, scale);
     full_journal(&rig, scale);

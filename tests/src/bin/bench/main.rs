@@ -8,6 +8,7 @@ mod delay;
 #[cfg(target_os = "linux")]
 mod footprint;
 mod hosts;
+mod links;
 #[cfg(target_os = "linux")]
 mod procfs;
 mod proxies;
@@ -33,6 +34,7 @@ const SECTIONS: &[Section] = &[
     ("streaming", streaming::measure),
     ("services", services::measure),
     ("delay", delay::measure),
+    ("links", links::measure),
     ("control", control::measure),
     #[cfg(target_os = "linux")]
     ("footprint", footprint::measure),

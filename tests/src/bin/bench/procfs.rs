@@ -22,6 +22,10 @@ impl Family {
         Self(members)
     }
 
+    pub fn alone(pid: i32) -> Self {
+        Self(vec![PathBuf::from(format!("/proc/{pid}"))])
+    }
+
     /// The proportional set size, in which a shared page is split among its users.
     pub fn megabytes(&self) -> f64 {
         let size = |member: &PathBuf| field(&member.join("smaps_rollup"), "Pss:");

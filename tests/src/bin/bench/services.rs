@@ -65,7 +65,7 @@ pub fn measure(scale: Scale) {
     }
     drop((request, nono, mitmproxy, lend));
     #[cfg(target_os = "linux")]
-    crate::footprint::idle_again("`lend agent` and its reaper: PSS when idle after those", daemon.pid());
+    crate::footprint::idle_again("`lend agent` and its guards: PSS when idle after those", daemon.pid());
 }
 
 fn small_requests(site: &Site, roads: [&Road; 3], scale: Scale) {
