@@ -74,7 +74,7 @@ fn a_lease_makes_a_rebase_one_approval() {
     office.on_vm(&(guide("git-signing", "Try signing").repeat(3) + "git rebase --root --force-rebase")).run().ok();
     assert_eq!(office.person.count(), asked + 1);
     office.on_vm(&guide("git-signing", "verify-commit")).run().ok().says("Good");
-    office.on_vm(&guide("tmux", "rm -r")).run().ok();
+    office.on_vm(&guide("../forwarding", "rm -r")).run().ok();
 }
 
 #[test]
@@ -88,8 +88,8 @@ fn an_editors_own_ssh_reaches_the_default_session() {
         office.laptop.path(".lend/agent.sock"),
     );
     // Ssh takes `~` from the password file, not from HOME.
-    office.laptop.ssh_config(&guide("remote-editor", "ForwardAgent").replace('~', utf8(&office.laptop.home())));
-    office.on_laptop(&guide("remote-editor", "lend install")).ok().prints("It is Lend");
+    office.laptop.ssh_config(&guide("../forwarding", "ForwardAgent").replace('~', utf8(&office.laptop.home())));
+    office.on_laptop(&guide("../forwarding", "lend install")).ok().prints("It is Lend");
     office.on_laptop("ssh agent-vm .local/bin/lend exec -- uname").ok();
     assert!(office.person.prompts()[0].contains("reported"), "{:?}", office.person.prompts());
 }
@@ -100,6 +100,6 @@ fn a_container_is_given_the_sessions_socket_and_not_the_real_agent() {
     // A stand-in for the engine, which follows the mount and runs the guide's check.
     let engine = r#"set -e; unset SSH_AUTH_SOCK
         for word; do case $word in *:/run/lend.sock) export SSH_AUTH_SOCK="${word%:*}";; esac; done"#;
-    office.laptop.script("docker", &format!("{engine}\n{}", guide("dev-container", "lend keys")));
-    office.on_laptop(&guide("dev-container", "docker run")).ok().prints("It is Lend").prints(&office.key.fingerprint);
+    office.laptop.script("docker", &format!("{engine}\n{}", guide("../forwarding", "lend keys")));
+    office.on_laptop(&guide("../forwarding", "docker run")).ok().prints("It is Lend").prints(&office.key.fingerprint);
 }
