@@ -39,7 +39,7 @@ enum Command {
     Ssh(start::ssh::Ssh),
     Run(start::run::Run),
     Agent(start::agent::Agent),
-    Link(Box<start::link::Link>),
+    Link(start::link::Link),
     /// Add, list and remove the machines that the app keeps a link to
     #[command(subcommand, after_help = "Example:\n  lend machine add agent-vm")]
     Machine(control::machine::Command),
@@ -49,7 +49,7 @@ enum Command {
     #[command(flatten)]
     Act(control::actions::Command),
     #[command(flatten)]
-    Setup(setup::Command),
+    Setup(Box<setup::Command>),
     Install(remote::install::Arguments),
     Use(remote::using::Arguments),
     Exec(remote::exec::Arguments),
@@ -98,7 +98,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             Command::Status(status) => status.run().await,
             Command::History(history) => history.run().await,
             Command::Act(command) => control::actions::run(command).await,
-            Command::Setup(command) => setup::run(command).await,
+            Command::Setup(command) => setup::run(*command).await,
             Command::Install(arguments) => remote::install::run(arguments),
             Command::Use(arguments) => Ok(remote::using::run(arguments).await),
             Command::Exec(arguments) => Ok(remote::exec::run(arguments).await),
