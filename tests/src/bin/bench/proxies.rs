@@ -27,6 +27,7 @@ pub struct Road {
     /// Empty for a direct connection.
     pub proxy: String,
     pub roots: PathBuf,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux reports its memory"))]
     pub process: Option<Process>,
 }
 
