@@ -32,7 +32,7 @@ fn parse(text: &str) -> Option<(Request, &[u8])> {
     let (method, url) = lines.next()?.split_once(' ')?;
     let (host, target) = split_url(url).ok()?;
     let headers = lines.filter_map(|line| line.split_once(':')).map(|(name, value)| (name, value.as_bytes()));
-    Some((Request::parse(method, host, &target, headers, None).ok()?, body.as_bytes()))
+    Some((Request::parse(method, host, &target, headers, body.is_empty().then_some(0)).ok()?, body.as_bytes()))
 }
 
 fn routed(path: &str) -> Vec<String> {
@@ -86,12 +86,13 @@ fn check(text: &str) {
 fn seeds() -> Vec<String> {
     let update = format!("{} {} refs/heads/agent/a\0 side-band-64k", "a".repeat(40), "b".repeat(40));
     let form = "content-type: application/x-www-form-urlencoded";
+    let push = "content-type: application/x-git-receive-pack-request";
     let seeds = vec![
         "GET https://api.test/open/key%73x/a%2Fb?page=1\nAuthorization: token x\nConnection: x-a\nX-A: 1\n\n".to_owned(),
         format!("POST https://api.test/open/a\n{form}\n\na=1&x_method=2"),
         "POST https://api.test/open/a\ncontent-type: multipart/form-data\n\nname=\"_methods\"\r\n".to_owned(),
         "POST https://api.test/graphql\ncontent-type: application/json\n\n{\"query\": \"{ a_method }\"}".to_owned(),
-        format!("POST https://api.test/open/api.git/git-receive-pack\n\n{:04x}{update}0000PACK", update.len() + 4),
+        format!("POST https://api.test/open/api.git/git-receive-pack\n{push}\n\n{:04x}{update}0000PACK", update.len() + 4),
         format!("POST https://ec2.eu-west-1.amazonaws.com/\n{form}\n\nAction=DescribeVpcs&Version=1"),
         "POST https://ecs.us-east-1.amazonaws.com/\ncontent-type: application/x-amz-json-1.1\nx-amz-target: E.DescribeTasks\n\n"
             .to_owned(),

@@ -63,7 +63,12 @@ fn the_minute_after_a_fetch_shows_as_a_lease_and_ends_like_one() {
     let daemon = Daemon::start(&laptop.world, &[]);
     let fetch = |repository: &str| {
         let mut client = daemon.client();
-        client.send_https("POST", &format!("https://forge.test/{repository}/git-upload-pack"), "text/plain", "0000");
+        client.send_https(
+            "POST",
+            &format!("https://forge.test/{repository}/git-upload-pack"),
+            "application/x-git-upload-pack-request",
+            "0000",
+        );
         refusal(client)
     };
     laptop.person.always_allow();
