@@ -84,6 +84,7 @@ impl Control {
             (Action::Pause, None) => ledger.pause(Interruption::Paused),
             (Action::Resume, None) => ledger.resume(),
             (action @ (Action::Reload | Action::ReloadKeepingLeases), None) => {
+                let _until_loaded = ledger.tether.hold();
                 let loaded = self.loader.load(action == Action::ReloadKeepingLeases).await;
                 loaded.map_err(|error| (ErrorCode::Failed, error.to_string()))?
             }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::os::fd::{AsFd, OwnedFd};
 use std::rc::{Rc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lend_protocol::refusal::RefusalCode;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -13,10 +13,14 @@ use crate::stop::Stop;
 
 const TURN: Duration = Duration::from_millis(1);
 const MAX_TURNS: usize = 2000;
+/// A policy on a dead mount mustn't stop the one in force.
+const LONGEST_HOLD: Duration = Duration::from_secs(1);
 
 pub struct Tether {
     /// The control socket, and each of its connections whose message is still unread.
     watched: RefCell<Vec<Weak<OwnedFd>>>,
+    /// When the latest hold runs out.
+    held_until: RefCell<Weak<Instant>>,
     find_break: Box<dyn Fn() -> Result<(), String>>,
     cut: SetOnce<String>,
 }
@@ -24,7 +28,12 @@ pub struct Tether {
 impl Tether {
     /// `find_break` says why the person can no longer reach the control socket, if so.
     pub fn new(find_break: impl Fn() -> Result<(), String> + 'static) -> Self {
-        Self { watched: RefCell::default(), find_break: Box::new(find_break), cut: SetOnce::new() }
+        Self {
+            watched: RefCell::default(),
+            held_until: RefCell::default(),
+            find_break: Box::new(find_break),
+            cut: SetOnce::new(),
+        }
     }
 
     /// Requests wait while `socket` has something to read, until the result is dropped.
@@ -36,10 +45,18 @@ impl Tether {
         Some(copy)
     }
 
+    /// Requests wait for a message that has been read and takes time, until the result is dropped.
+    pub fn hold(&self) -> Rc<Instant> {
+        let until = Rc::new(Instant::now() + LONGEST_HOLD);
+        self.held_until.replace(Rc::downgrade(&until));
+        until
+    }
+
     /// Lets each control message that has arrived take effect first.
     pub async fn give_way(&self) -> Result<(), Stop> {
         for _ in 0..MAX_TURNS {
-            if !self.is_pulled() {
+            let is_held = self.held_until.borrow().upgrade().is_some_and(|until| Instant::now() < *until);
+            if !is_held && !self.is_pulled() {
                 return Ok(());
             }
             tokio::time::sleep(TURN).await;
