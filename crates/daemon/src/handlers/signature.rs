@@ -1,13 +1,15 @@
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use lend_policy::Policy;
 use lend_protocol::classify::Message;
-use lend_protocol::extension::SignGitRequest;
-use lend_protocol::frame::Frame;
+use lend_protocol::extension::{self, SignGitRequest};
+use lend_protocol::frame::{Frame, FrameWriter};
 use lend_protocol::message::FAILURE;
 use lend_protocol::refusal::RefusalCode;
 use lend_protocol::ssh::{Bindings, Payload, SignRequest, check_signature_reply};
 use lend_protocol::wire::Malformed;
+use tokio::net::unix::OwnedWriteHalf;
 
 use crate::approval::Approved;
 use crate::origins::Origins;
@@ -21,13 +23,14 @@ pub struct SignatureHandler<'a> {
     pub bindings: &'a Bindings,
     pub origins: &'a Origins,
     pub links: &'a mut Links,
+    pub output: &'a mut FrameWriter<OwnedWriteHalf>,
     /// Which upstream signs, once the request is confirmed.
     pub holder: usize,
 }
 
 impl Handler for SignatureHandler<'_> {
     type Subject = Signature;
-    type Reply = Frame;
+    type Reply = ();
 
     async fn read(&mut self, policy: &Arc<Policy>) -> Result<Signature, Stop> {
         let (frame, object) = match Message::classify(self.frame.body()) {
@@ -58,13 +61,19 @@ impl Handler for SignatureHandler<'_> {
         Ok(())
     }
 
-    async fn act(&mut self, approved: Approved<'_, Signature>) -> Result<Frame, Stop> {
+    async fn act(&mut self, approved: Approved<'_, Signature>) -> Result<(), Stop> {
         let link = self.links.at(self.holder);
         let reply = link.send(&approved).await?;
         if reply.body() == [FAILURE] {
             return Err(Stop::new(RefusalCode::Upstream, "the upstream agent declined to sign"));
         }
         check_signature_reply(reply.body()).map_err(|error| link.reject_reply(error))?;
-        Ok(reply)
+        match approved.subject.object {
+            Some(_) => self.output.queue(&[&extension::response(extension::SIGN_GIT, reply.body())]),
+            None => self.output.queue(&[reply.body()]),
+        }
+        // The requester needn't wait for the record. Nothing else runs before that is made, since this doesn't wait.
+        let _ = self.output.flush().now_or_never();
+        Ok(())
     }
 }

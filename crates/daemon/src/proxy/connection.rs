@@ -27,6 +27,8 @@ use crate::upstream::Links;
 /// How long a connection that the laptop has closed or turned away may take to learn why, or one that has
 /// ended its input may wait for a listing.
 pub const PARTING_TIME: Duration = Duration::from_millis(900);
+/// In place of a reply that its handler has written.
+const ALREADY_QUEUED: Vec<u8> = Vec::new();
 
 pub struct Connection {
     proxy: Rc<Proxy>,
@@ -107,7 +109,9 @@ impl Connection {
     }
 
     async fn send(&mut self, body: &[u8]) -> bool {
-        self.body.output.queue(&[body]);
+        if body != ALREADY_QUEUED {
+            self.body.output.queue(&[body]);
+        }
         tokio::select! {
             biased;
             sent = self.body.output.flush() => sent.is_ok(),
@@ -127,9 +131,9 @@ impl Connection {
             return self.refuse_unread(kind, &confine::only_signs());
         }
         match (message, turned_away) {
-            (Message::Sign, _) => standard_reply(Box::pin(self.sign(frame)).await),
+            (Message::Sign, _) => Box::pin(self.sign(frame)).await.map_or_else(|_| vec![FAILURE], |()| ALREADY_QUEUED),
             (Message::SignGit(_), _) => match Box::pin(self.sign(frame)).await {
-                Ok(reply) => extension::response(extension::SIGN_GIT, reply.body()),
+                Ok(()) => ALREADY_QUEUED,
                 Err(stop) => self.refuse(&stop.refusal),
             },
             (Message::Management, _) => Box::pin(self.manage(frame)).await,
@@ -190,7 +194,7 @@ impl Connection {
         let destination = self.bindings.login_host().filter(|_| is_for_login);
         let listing = listing::list(&self.proxy, &self.connected, &mut self.link, destination);
         let abandoned = async {
-            hangup::of(&self.body).await;
+            hangup::of(&self.body.input).await;
             tokio::time::sleep(PARTING_TIME).await;
         };
         tokio::select! {
@@ -201,10 +205,11 @@ impl Connection {
         }
     }
 
-    async fn sign(&mut self, frame: Arc<Frame>) -> Result<Frame, Stop> {
+    async fn sign(&mut self, frame: Arc<Frame>) -> Result<(), Stop> {
         let Proxy { approver, origins, .. } = &*self.proxy;
-        let handler = SignatureHandler { frame, bindings: &self.bindings, origins, links: &mut self.link, holder: 0 };
-        let outcome = pipeline::handle(approver, &self.connected, handler, hangup::of(&self.body)).await;
+        let (Body { input, output }, links) = (&mut self.body, &mut self.link);
+        let handler = SignatureHandler { frame, bindings: &self.bindings, origins, links, output, holder: 0 };
+        let outcome = pipeline::handle(approver, &self.connected, handler, hangup::of(input)).await;
         origins.wrapper.note_signature(&self.connected.provenance, outcome.as_ref().err());
         outcome
     }
@@ -213,16 +218,16 @@ impl Connection {
         let Proxy { approver, arithmetic, origins, .. } = &*self.proxy;
         let is_from_own_ssh = origins.wrapper.speaks_for_itself(&self.connected.provenance);
         let handler = ManagementHandler { frame, arithmetic, link: self.link.first(), is_from_own_ssh };
-        let outcome = pipeline::handle(approver, &self.connected, handler, hangup::of(&self.body)).await;
+        let outcome = pipeline::handle(approver, &self.connected, handler, hangup::of(&self.body.input)).await;
         if let Some(stop) = outcome.as_ref().err().filter(|_| is_from_own_ssh) {
             // Ssh itself says nothing.
             tracing::warn!("ssh's key wasn't added to your agent, so the remote won't see it: {}", stop.cause);
         }
-        standard_reply(outcome)
+        outcome.map_or_else(|_| vec![FAILURE], |reply| reply.body().to_vec())
     }
 
     async fn approve(&mut self, json: &[u8]) -> Vec<u8> {
-        let hangup = hangup::of(&self.body);
+        let hangup = hangup::of(&self.body.input);
         match pipeline::handle(&self.proxy.approver, &self.connected, TopicHandler { json }, hangup).await {
             Ok(()) => vec![SUCCESS],
             Err(stop) => self.refuse(&stop.refusal),
@@ -232,7 +237,7 @@ impl Connection {
     async fn exec(&mut self, json: &[u8], has_files: bool) -> Vec<u8> {
         self.is_last_reply = true;
         let Proxy { approver, programs, inputs, launcher, command_timeout, .. } = &*self.proxy;
-        let (hangup, is_streaming, has_started) = (hangup::detached(&self.body), &mut false, &mut false);
+        let (hangup, is_streaming, has_started) = (hangup::detached(&self.body.input), &mut false, &mut false);
         let handler = CommandHandler {
             json,
             has_files,
@@ -264,7 +269,7 @@ impl Connection {
         let Proxy { approver, services, launcher, command_timeout: timeout, .. } = &*self.proxy;
         self.watch.take_if(|watch| !watch.is_watching());
         let (hangup, has_replied) =
-            (self.watch.get_or_insert_with(|| hangup::Watch::new(&self.body)).ended(), &mut false);
+            (self.watch.get_or_insert_with(|| hangup::Watch::new(&self.body.input)).ended(), &mut false);
         let (inbound, output) = (Inbound::new(&mut self.body.input, &mut self.place), &mut self.body.output);
         let handler =
             ServiceHandler { json, services, launcher, timeout: *timeout, inbound, output, has_replied, room: None };
@@ -336,8 +341,4 @@ fn listing_reply(name: &str, listing: &impl serde::Serialize) -> Result<Vec<u8>,
 
 fn stream_error(refusal: &Refusal) -> Vec<u8> {
     [&[STREAM_ERROR], format!("{}: {}", refusal.code, refusal.message).as_bytes()].concat()
-}
-
-fn standard_reply(outcome: Result<Frame, Stop>) -> Vec<u8> {
-    outcome.map_or_else(|_| vec![FAILURE], |reply| reply.body().to_vec())
 }

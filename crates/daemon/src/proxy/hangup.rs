@@ -3,23 +3,24 @@
 use std::io;
 use std::os::fd::AsFd;
 
+use lend_protocol::frame::FrameReader;
 use lend_protocol::refusal::RefusalCode;
 use tokio::io::Interest;
 use tokio::net::UnixStream;
+use tokio::net::unix::OwnedReadHalf;
 
-use crate::body::Body;
 use crate::stop::Stop;
 
 /// Costs no system call while the requester is silent.
-pub async fn of(body: &Body) -> Stop {
-    match body.input.get_ref().ready(Interest::READABLE).await {
-        Ok(ready) if !ready.is_read_closed() => detached(body).await,
+pub async fn of(input: &FrameReader<OwnedReadHalf>) -> Stop {
+    match input.get_ref().ready(Interest::READABLE).await {
+        Ok(ready) if !ready.is_read_closed() => detached(input).await,
         _ => Stop::disconnected(),
     }
 }
 
-pub fn detached(body: &Body) -> impl Future<Output = Stop> + use<> {
-    let watch = Watch::new(body);
+pub fn detached(input: &FrameReader<OwnedReadHalf>) -> impl Future<Output = Stop> + use<> {
+    let watch = Watch::new(input);
     async move { watch.ended().await }
 }
 
@@ -27,8 +28,8 @@ pub fn detached(body: &Body) -> impl Future<Output = Stop> + use<> {
 pub struct Watch(io::Result<UnixStream>);
 
 impl Watch {
-    pub fn new(body: &Body) -> Self {
-        let copy = body.input.get_ref().as_ref().as_fd().try_clone_to_owned();
+    pub fn new(input: &FrameReader<OwnedReadHalf>) -> Self {
+        let copy = input.get_ref().as_ref().as_fd().try_clone_to_owned();
         Self(copy.and_then(|copy| UnixStream::from_std(copy.into())))
     }
 

@@ -49,7 +49,7 @@ impl SignRequest {
             return Err(Malformed("the request has unknown signature flags"));
         }
         let key = PublicKey::describe(blob);
-        let payload = login(data, &key).or_else(|| sshsig(data)).unwrap_or(Payload::Raw);
+        let payload = login(data, blob, &key).or_else(|| sshsig(data)).unwrap_or(Payload::Raw);
         if let Payload::Login(Login { user: name, .. }) | Payload::Sshsig { namespace: name } = &payload
             && name.len() > MAX_NAME_BYTES
         {
@@ -70,7 +70,7 @@ impl Payload {
 }
 
 /// RFC 4252, section 7, and OpenSSH's hostbound form of it.
-fn login(data: &[u8], signer: &PublicKey) -> Option<Payload> {
+fn login(data: &[u8], signer_blob: &[u8], signer: &PublicKey) -> Option<Payload> {
     let mut reader = Reader::new(data);
     let session_id = reader.string().ok()?;
     let message_type = reader.byte().ok()?;
@@ -84,13 +84,12 @@ fn login(data: &[u8], signer: &PublicKey) -> Option<Payload> {
     };
     reader.finish().ok()?;
 
-    let offered = PublicKey::describe(blob);
     let is_exact = (1..=MAX_SESSION_ID_BYTES).contains(&session_id.len())
         && message_type == USERAUTH_REQUEST
         && service == b"ssh-connection"
         && has_signature == 1
         && Reader::new(blob).string() == Ok(key_type_of(algorithm))
-        && (offered.fingerprint == signer.fingerprint || offered.certified == Some(signer.fingerprint));
+        && (blob == signer_blob || PublicKey::describe(blob).certified == Some(signer.fingerprint));
     let session = Fingerprint::of(session_id);
     is_exact.then(|| Payload::Login(Login { user: user.to_vec(), session, host_blob_digest }))
 }
