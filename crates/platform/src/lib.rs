@@ -10,6 +10,7 @@ mod limits;
 #[cfg(any(target_os = "macos", test))]
 mod local_authentication;
 mod lock;
+mod memory;
 mod network;
 mod privacy;
 mod process;
@@ -28,6 +29,7 @@ pub use group::ProcessGroup;
 pub use guard::{FileGuard, Guard, remove_tree};
 pub use limits::harden_daemon;
 pub use lock::LockState;
+pub use memory::{release_free_memory, share_one_heap};
 pub use network::Network;
 pub use privacy::Privacy;
 pub use process::{Peer, elapsed_with_sleep};

@@ -2,6 +2,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use lend_platform::LockState;
 use lend_policy::{Policy, Proposal};
@@ -223,6 +224,17 @@ impl Ledger {
         self.wait_until(|books| !books.requests.is_empty()).await;
     }
 
+    /// Waits for a change, and then for no request to be live when `rest` has passed.
+    pub async fn rested(&self, rest: Duration) {
+        loop {
+            let _ = self.changes.subscribe().changed().await;
+            tokio::time::sleep(rest).await;
+            if self.books.borrow().requests.is_empty() {
+                return;
+            }
+        }
+    }
+
     pub(super) fn id_of(&self, number: u64) -> String {
         format!("{}-{number}", self.id)
     }
@@ -245,7 +257,8 @@ impl Ledger {
 
     pub(super) fn update<T>(&self, change: impl FnOnce(&mut Books) -> T) -> T {
         let result = self.read(change);
-        self.changes.send_replace(());
+        // Fails only when nobody watches.
+        let _ = self.changes.send(());
         result
     }
 

@@ -36,6 +36,8 @@ use crate::wrapper::Wrapper;
 const FAREWELL: Duration = Duration::from_secs(1);
 /// How often a session with live requests makes sure that it can still be controlled.
 const TETHER_INTERVAL: Duration = Duration::from_millis(250);
+/// How long after a change an idle session gives back its free memory.
+const REST: Duration = Duration::from_secs(2);
 /// Easy to type and hard to misread: no i, l, o or u.
 const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 
@@ -130,6 +132,7 @@ pub async fn run(
         _ = stop => None,
         cause = ledger.tether.cut() => Some(cause),
         () = check_tether_while_busy(&ledger) => None,
+        () = shrink_at_rest(&ledger) => None,
         () = proxy::serve(proxy, arrived, &connections) => None,
     };
 
@@ -169,6 +172,13 @@ async fn check_tether_while_busy(ledger: &Ledger) {
         ledger.busy().await;
         tokio::time::sleep(TETHER_INTERVAL).await;
         let _ = ledger.tether.check();
+    }
+}
+
+async fn shrink_at_rest(ledger: &Ledger) {
+    loop {
+        ledger.rested(REST).await;
+        lend_platform::release_free_memory();
     }
 }
 
