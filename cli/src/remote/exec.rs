@@ -11,7 +11,7 @@ use lend_protocol::text::Text;
 
 use super::files::{self, Files};
 use super::socket::SocketOption;
-use super::stdio::{BestEffort, Unbuffered};
+use super::stdio::{BestEffort, Unbuffered, is_null};
 use super::{caller, waiting};
 
 /// Lend refused or failed, so the status isn't the command's.
@@ -77,7 +77,8 @@ async fn execute(socket: &SocketOption, request: &ExecRequest, files: Option<&Fi
     } else {
         "none of this machine's files"
     };
-    let stdin = (!io::stdin().is_terminal()).then(|| Unbuffered(io::stdin()));
+    // A coding agent gives most commands no input, and then no thread is needed to carry it.
+    let stdin = (!io::stdin().is_terminal() && !is_null(io::stdin())).then(|| Unbuffered(io::stdin()));
     // The runtime has nothing else to do, so its thread may block.
     let (status, _) =
         started.finish(stdin, &mut Unbuffered(io::stdout()), &mut BestEffort(Unbuffered(io::stderr())))?;

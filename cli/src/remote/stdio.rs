@@ -5,9 +5,15 @@ use std::os::fd::AsFd;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::stat::{FileStat, fstat, stat};
 
 /// Blocks even on a descriptor that another program has left non-blocking, as Node and ssh do.
 pub struct Unbuffered<S>(pub S);
+
+pub fn is_null(stream: impl AsFd) -> bool {
+    let identity = |file: FileStat| (file.st_dev, file.st_ino);
+    fstat(stream).is_ok_and(|file| stat("/dev/null").map(identity) == Ok(identity(file)))
+}
 
 fn patiently<S: AsFd>(
     stream: &mut S,

@@ -182,15 +182,21 @@ async fn drain(
     redactor: Option<Redactor>,
 ) -> Result<u32, Stop> {
     let mut channels = [(STDOUT, redactor.clone()), (STDERR, redactor)];
-    let mut buffer = vec![0; 2 * MAX_STREAM_DATA];
+    // Just after a fork, each page that is written costs a fault. So it grows only for a command that prints much.
+    let mut buffer = vec![0; 1 << 10];
     let status = loop {
         let event = from.next(&mut buffer).await;
-        match event.map_err(|error| Stop::new(RefusalCode::Failed, format!("its output couldn't be read: {error}")))? {
+        let unread = |error| Stop::new(RefusalCode::Failed, format!("its output couldn't be read: {error}"));
+        let (channel, count) = match event.map_err(unread)? {
             Event::Exit(status) => break status,
-            Event::Data(channel, count) => match &mut channels[channel as usize] {
-                (kind, None) => to.queue_stream(*kind, &buffer[..count]),
-                (kind, Some(redactor)) => redactor.push(&buffer[..count], &mut |piece| to.queue_stream(*kind, piece)),
-            },
+            Event::Data(channel, count) => (channel, count),
+        };
+        match &mut channels[channel as usize] {
+            (kind, None) => to.queue_stream(*kind, &buffer[..count]),
+            (kind, Some(redactor)) => redactor.push(&buffer[..count], &mut |piece| to.queue_stream(*kind, piece)),
+        }
+        if count == buffer.len() {
+            buffer.resize(2 * MAX_STREAM_DATA, 0);
         }
         body::flush(to).await?;
     };
