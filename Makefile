@@ -1,6 +1,6 @@
 # Each target installs the tools it needs, on Debian or on a Mac with Homebrew. See CONTRIBUTING.md.
 
-.PHONY: build quick test run bench dist check-mac fuzz
+.PHONY: build quick test run bench code-order dist check-mac fuzz
 .NOTPARALLEL:
 
 # target/release/lend and target/release/lend-app
@@ -22,6 +22,10 @@ run:
 # The table of docs/performance.md. ARGS='--scale 10' runs it at ten times the size.
 bench:
 	@scripts/bench $(ARGS)
+
+# Writes cli/code-order.txt again. Linux only.
+code-order:
+	@scripts/code-order
 
 # This system's packages, in dist/
 dist:
