@@ -85,7 +85,6 @@ fn parse() -> Command {
 }
 
 fn main() -> ExitCode {
-    lend_platform::share_one_heap();
     if cfg!(target_feature = "crt-static") {
         lend_platform::resolve_without_plugins();
     }

@@ -29,6 +29,7 @@ impl Wrapper {
         let reviewer = review::reviewer(options.approval.resolve()?, &config, terminal.as_ref());
         let label = Text::new(&config.label);
         config.placement = Placement::Temporary;
+        lend_platform::share_one_heap();
         let session = Session::start(config, reviewer).await?;
         announce(&format!("session {label} is listening at {}", Text::path(&session.socket)));
         let ended = session.ended();

@@ -1,7 +1,9 @@
 //! Memory that the allocator holds and nothing uses.
 #![allow(unsafe_code)]
 
-/// Glibc gives each thread a heap of its own, whose free end it keeps. Call it before any thread starts.
+/// Glibc gives each thread a heap of its own, whose free end it keeps. This is for threads that start later.
+///
+/// Only a session needs it, and with it the client of a command sends input a third more slowly.
 pub fn share_one_heap() {
     #[cfg(target_env = "gnu")]
     // SAFETY: it only sets one of the allocator's numbers.
