@@ -5,7 +5,7 @@ use percent_encoding::percent_decode_str;
 use crate::invalid::{Invalid, ensure};
 
 const MAX_PATH_BYTES: usize = 8 << 10;
-/// Each is kept in three readings, at far more than its own size.
+/// Each is kept in four readings, at far more than its own size.
 const MAX_SEGMENTS: usize = 128;
 /// How many times over a chain of servers is taken to decode a path.
 const MAX_DECODINGS: usize = 4;
@@ -17,6 +17,8 @@ pub struct Path {
     /// Each decoded once, so that one may hold a slash.
     pub(crate) segments: Vec<String>,
     pub(crate) readings: Readings,
+    /// As a server reads it that decodes first, and then drops parameters and a name's closing dots and spaces.
+    pub(crate) trimmed: Vec<String>,
 }
 
 /// Segments in one letter case with no empty one: with `%2F` inside a name, and with it as a divider.
@@ -44,18 +46,20 @@ impl Path {
         for part in &readings[1] {
             ensure(!part.contains('\\'), "the path has a backslash, which some servers read as /")?;
             ensure(!part.contains(char::is_control), "the path has a control character")?;
-            let name = part.split([';', '?', '#']).next().unwrap_or_default().trim();
+            let name = without_suffix(part);
             let is_dots = (1..=2).contains(&name.chars().count()) && name.chars().all(|one| DOTS.contains(&one));
             ensure(!is_dots, "the path has a . or .. segment")?;
         }
-        Ok(Self { segments, readings })
+        let names = readings[1].iter().map(|part| without_suffix(part).trim_end_matches(['.', ' ']));
+        let trimmed = names.filter(|name| !name.is_empty()).map(str::to_owned).collect();
+        Ok(Self { segments, readings, trimmed })
     }
 
     /// A git ref, whose name has no escapes.
     pub(crate) fn literal(name: &str) -> Self {
         let segments: Vec<String> = name.split('/').map(str::to_owned).collect();
         let folded: Vec<String> = segments.iter().map(|segment| fold(segment)).collect();
-        Self { segments, readings: [folded.clone(), folded] }
+        Self { segments, readings: [folded.clone(), folded.clone()], trimmed: folded }
     }
 
     /// The first `count` segments, with any `.git` taken off the last of them.
@@ -73,6 +77,10 @@ impl Path {
     pub fn name(&self) -> String {
         self.segments.join("/")
     }
+}
+
+fn without_suffix(segment: &str) -> &str {
+    segment.split([';', '?', '#']).next().unwrap_or_default().trim()
 }
 
 /// Decoded until nothing changes, in one letter case.

@@ -45,9 +45,10 @@ impl Pattern {
         segments_fit(&self.path.segments, &path.segments)
     }
 
-    /// As a denial reads it: in any letter case, with `%2F` read either way, and with a trailing slash.
+    /// As a denial reads it: in any letter case, with `%2F` read either way, with a trailing slash, and trimmed.
     pub fn may_mean(&self, path: &Path) -> bool {
-        let fits_a_reading = |own: &Vec<String>| path.readings.iter().any(|other| segments_fit(own, other));
+        let fits_a_reading =
+            |own: &Vec<String>| path.readings.iter().chain([&path.trimmed]).any(|other| segments_fit(own, other));
         self.admits(path) || self.path.readings.iter().any(fits_a_reading)
     }
 

@@ -23,6 +23,11 @@ fn a_rule_admits_exactly_and_a_denial_reads_loosely() {
         ("/user/keys", "/user%2Fkeys", false, true),
         ("/user/keys", "/user/%256Beys", false, true),
         ("/p/a%2Fb", "/p/a/b", false, true),
+        ("/admin/**", "/admin%3bx/y", false, true),
+        ("/admin/keys", "/admin%20/keys%3Fx", false, true),
+        ("/admin/keys", "/admin./%3bx/keys.%20", false, true),
+        ("/admin/**", "/admin.json", false, false),
+        ("/a/*.", "/a/b", false, false),
     ] {
         let (pattern, request): (Pattern, _) = (pattern.parse().unwrap(), get(path));
         let found = (pattern.admits(request.segments()), pattern.may_mean(request.segments()));
