@@ -18,6 +18,7 @@ pub async fn run(
     config: SessionConfig,
     beside: impl AsyncFnOnce(&Path) -> anyhow::Result<()>,
 ) -> anyhow::Result<ExitCode> {
+    lend_platform::share_one_heap();
     let announce = options.announcer()?;
     let (label, policy) = (Text::new(&config.label), describe(&config.policy));
     let upstreams = config.upstreams.iter().map(|path| Text::path(path).to_string());
@@ -26,7 +27,6 @@ pub async fn run(
     let mut signals = Signals::catch(ENDING.into_iter().chain([Signal::SIGWINCH, Signal::SIGCONT]))?;
     let terminal = Terminal::open(&config.locations.runtime)?;
     let reviewer = review::reviewer(options.approval.resolve()?, &config, terminal.as_ref());
-    lend_platform::share_one_heap();
     let session = Session::start(config, reviewer).await?;
     announce(&format!("session {label} is listening at {}", Text::path(&session.socket)));
     announce(&format!("policy: {policy}"));

@@ -23,13 +23,13 @@ pub struct Wrapper {
 
 impl Wrapper {
     pub async fn start(options: &SessionOptions, mut config: SessionConfig) -> anyhow::Result<Self> {
+        lend_platform::share_one_heap();
         let announce = options.announcer()?;
         let signals = Signals::catch(ENDING.into_iter().chain([Signal::SIGCHLD, Signal::SIGWINCH, Signal::SIGCONT]))?;
         let terminal = Terminal::open(&config.locations.runtime)?;
         let reviewer = review::reviewer(options.approval.resolve()?, &config, terminal.as_ref());
         let label = Text::new(&config.label);
         config.placement = Placement::Temporary;
-        lend_platform::share_one_heap();
         let session = Session::start(config, reviewer).await?;
         announce(&format!("session {label} is listening at {}", Text::path(&session.socket)));
         let ended = session.ended();
