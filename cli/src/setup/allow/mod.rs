@@ -39,7 +39,7 @@ pub async fn run(options: Options) -> anyhow::Result<ExitCode> {
     } else if let Some(url) = options.new_url()? {
         let is_exact = url.git.is_none() && !url.path.to_string().contains('*');
         (
-            Change::Url(url),
+            Change::Url(Box::new(url)),
             is_exact.then_some("The rule is for that one path. To match all below it, end the URL with /**."),
         )
     } else {

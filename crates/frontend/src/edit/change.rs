@@ -23,7 +23,7 @@ const SHARED_KEYS: [&str; 9] =
 pub enum Change {
     Command(NewRule),
     Preset(NewPreset),
-    Url(NewUrl),
+    Url(Box<NewUrl>),
     /// `like` is a rule of the list, whose credentials and limits the new one shares.
     Add {
         list: String,

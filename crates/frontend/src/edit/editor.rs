@@ -112,7 +112,7 @@ impl FileEditor {
                     .map(|word| parse_method(&word.to_ascii_uppercase()).map(|method| method.to_string()));
                 let scheme = Scheme::of(header, user);
                 let approval = approval.map(|word| word.parse()).transpose().map_err(|why: String| anyhow!(why))?;
-                Change::Url(NewUrl {
+                Change::Url(Box::new(NewUrl {
                     host,
                     path: path.parse()?,
                     methods: methods.collect::<Result<_, _>>()?,
@@ -124,7 +124,7 @@ impl FileEditor {
                         variables: Vec::new(),
                     }),
                     asking: Asking { approval, ..Asking::default() },
-                })
+                }))
             }
             Edit::Allow { .. } | Edit::Create | Edit::Undo | Edit::Switch { .. } => {
                 bail!("that isn't a change to a rule")
