@@ -11,9 +11,11 @@ fn cargo_installs_lend_from_a_git_url_without_node_or_gui_libraries() {
     let repository = build_directory().join("lend.git");
     let commit = commit_the_checkout(&world, &repository);
 
+    // Cargo takes a git checkout's crates for unchanged, and would reuse those that it built from an earlier commit.
+    build(Command::new(env!("CARGO")).args(["clean", "--workspace", "--target-dir"]).arg(build_directory()));
+
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["install", "--locked", "--debug", "--git", &format!("file://{}", repository.display()), "lend"]);
-    // Without this, cargo would take the crates that it built from an earlier commit at the same URL.
     cargo.args(["--rev", commit.trim()]);
     cargo.arg("--root").arg(world.path("cargo")).arg("--target-dir").arg(build_directory());
     // The repository has no built pages, and pkg-config now finds no library, so the app's build would fail.
@@ -22,7 +24,7 @@ fn cargo_installs_lend_from_a_git_url_without_node_or_gui_libraries() {
     run_an_approved_request(&world, &world.path("cargo/bin/lend"));
 }
 
-/// Uncommitted work is tested too. The same files give the same commit, which cargo has then built already.
+/// Uncommitted work is tested too. The same files give the same commit, which cargo has then fetched already.
 fn commit_the_checkout(world: &World, repository: &Path) -> String {
     let _ = std::fs::remove_dir_all(repository);
     world.command("git", &["init", "--bare", utf8(repository)]).run().ok();
