@@ -1,6 +1,6 @@
 //! Frames of the agent protocol: a four-byte big-endian length, then a body that starts with its type.
 
-use std::io;
+use std::io::{self, IoSlice};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -178,6 +178,12 @@ impl<R: AsyncRead + Unpin> FrameReader<R> {
     }
 }
 
+/// The length and type that go before a piece of a stream.
+pub(crate) fn stream_header(kind: u8, data_length: usize) -> [u8; HEADER + 1] {
+    let [a, b, c, d] = (data_length as u32 + 1).to_be_bytes();
+    [a, b, c, d, kind]
+}
+
 /// Writes frames so that a cancelled write is finished by the next one, and never tears the stream.
 pub struct FrameWriter<W> {
     output: W,
@@ -218,6 +224,24 @@ impl<W: AsyncWrite + Unpin> FrameWriter<W> {
             header.copy_from_slice(&(body.len() as u32).to_be_bytes());
         }
         rest.chunks(MAX_STREAM_DATA).for_each(|chunk| self.queue(&[&[kind], chunk]));
+    }
+
+    /// Sends a piece of a stream, and copies only what the first write leaves.
+    ///
+    /// A copy that moves data by just a header's length within its page is very slow on AMD's processors.
+    pub async fn send_stream(&mut self, kind: u8, data: &[u8]) -> io::Result<()> {
+        self.flush().await?;
+        let frames: Vec<_> =
+            data.chunks(MAX_STREAM_DATA).map(|chunk| (stream_header(kind, chunk.len()), chunk)).collect();
+        let mut parts: Vec<_> =
+            frames.iter().flat_map(|(header, chunk)| [IoSlice::new(header), IoSlice::new(chunk)]).collect();
+        let sent = self.output.write_vectored(&parts).await?;
+        let mut rest = &mut parts[..];
+        IoSlice::advance_slices(&mut rest, sent);
+        rest.iter().for_each(|part| self.pending.extend_from_slice(part));
+        // Nothing may join a frame whose start has gone.
+        self.last_frame = self.pending.len();
+        self.flush().await
     }
 
     pub async fn send(&mut self, parts: &[&[u8]]) -> io::Result<()> {
@@ -274,6 +298,27 @@ mod tests {
         writer.flush().await.unwrap();
         let bodies = [(STDOUT, &b"ab"[..]), (STDERR, &long), (STDERR, b"x"), (STDERR, b"later")];
         assert!(writer.output == encoded(&bodies.map(|(kind, data)| [&[kind], data].concat())));
+    }
+
+    #[tokio::test]
+    async fn a_piece_that_is_sent_in_part_and_cancelled_is_finished_by_the_next_write() {
+        let data: Vec<u8> = (0..=250).cycle().take(MAX_STREAM_DATA + 3).collect();
+        let (first, second) = data.split_at(MAX_STREAM_DATA);
+        let expected = encoded(&[first, second, b"next"].map(|piece| [&[STDOUT], piece].concat()));
+        // Inside each header and each frame's data, and at their ends.
+        for room in [1, 4, 5, 6].into_iter().chain((4..=14).map(|past| MAX_STREAM_DATA + past)) {
+            let (near, mut far) = tokio::io::duplex(room);
+            let mut writer = FrameWriter::new(near);
+            tokio::select! {
+                biased;
+                sent = writer.send_stream(STDOUT, &data) => sent.unwrap(),
+                () = std::future::ready(()) => {}
+            }
+            writer.queue_stream(STDOUT, b"next");
+            let mut arrived = Vec::new();
+            let (sent, read) = tokio::join!(async move { writer.flush().await }, far.read_to_end(&mut arrived));
+            assert!(sent.is_ok() && read.is_ok() && arrived == expected, "with room for {room} bytes");
+        }
     }
 
     #[tokio::test]

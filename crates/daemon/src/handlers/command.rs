@@ -192,7 +192,7 @@ async fn drain(
             Event::Data(channel, count) => (channel, count),
         };
         match &mut channels[channel as usize] {
-            (kind, None) => to.queue_stream(*kind, &buffer[..count]),
+            (kind, None) => to.send_stream(*kind, &buffer[..count]).await.map_err(|_| Stop::disconnected())?,
             (kind, Some(redactor)) => redactor.push(&buffer[..count], &mut |piece| to.queue_stream(*kind, piece)),
         }
         if count == buffer.len() {

@@ -8,10 +8,11 @@ use tokio::net::UnixStream;
 
 use super::connection::{ask_lend, read_answer};
 use super::requests::{WRONG_REPLY, admitted, contents_of, to_json};
-use super::stream::{HEADER, header};
+use super::stream::HEADER;
 use super::{ClientError, RunningCommand};
 use crate::extension;
 use crate::files::{Exchange, FileError, FilesRequest, MAX_FILE_DATA};
+use crate::frame::stream_header;
 use crate::message::{FILE_DATA, FILE_LIST, STDIN_END};
 
 pub enum FilesReply {
@@ -56,12 +57,12 @@ impl Invitation {
         mut read: impl FnMut(&mut [u8]) -> Result<usize, FileError>,
     ) -> Result<RunningCommand, ClientError> {
         let list = exchange.to_json();
-        let mut sent = self.stream.write_all(&[&header(FILE_LIST, list.len())[..], &list].concat()).await;
+        let mut sent = self.stream.write_all(&[&stream_header(FILE_LIST, list.len())[..], &list].concat()).await;
         let mut frame = vec![0; HEADER + MAX_FILE_DATA];
         // A socket that takes no more is explained by what it has left to read.
         while sent.is_ok() {
             let count = read(&mut frame[HEADER..]).map_err(ClientError::NotSent)?;
-            frame[..HEADER].copy_from_slice(&header(if count == 0 { STDIN_END } else { FILE_DATA }, count));
+            frame[..HEADER].copy_from_slice(&stream_header(if count == 0 { STDIN_END } else { FILE_DATA }, count));
             sent = self.stream.write_all(&frame[..HEADER + count]).await;
             if count == 0 {
                 break;

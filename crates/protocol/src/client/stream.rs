@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::ClientError;
 use crate::files::{FileError, MAX_FILE_DATA};
-use crate::frame::{MAX_FRAME, MAX_STREAM_DATA};
+use crate::frame::{MAX_FRAME, MAX_STREAM_DATA, stream_header};
 use crate::message::{
     EXIT_STATUS, EXTENSION_FAILURE, FILE_DATA, FILE_LIST, STDERR, STDIN, STDIN_END, STDOUT, STREAM_ERROR,
 };
@@ -96,11 +96,6 @@ impl RunningCommand {
     }
 }
 
-pub(super) fn header(kind: u8, data_length: usize) -> [u8; HEADER] {
-    let [a, b, c, d] = (data_length as u32 + 1).to_be_bytes();
-    [a, b, c, d, kind]
-}
-
 /// Fails only if `stdin` does. A socket that takes no more is explained by what it has left to read.
 fn send_input(mut stdin: impl Read, mut socket: &UnixStream) -> io::Result<()> {
     let mut frames = vec![0; BUFFER];
@@ -117,7 +112,7 @@ fn send_input(mut stdin: impl Read, mut socket: &UnixStream) -> io::Result<()> {
         let filled = &mut frames[..count + HEADER * count.div_ceil(MAX_STREAM_DATA)];
         for frame in filled.chunks_mut(FULL_FRAME) {
             let (head, data) = frame.split_at_mut(HEADER);
-            head.copy_from_slice(&header(STDIN, data.len()));
+            head.copy_from_slice(&stream_header(STDIN, data.len()));
         }
         if socket.write_all(filled).is_err() {
             return Ok(());
@@ -128,7 +123,7 @@ fn send_input(mut stdin: impl Read, mut socket: &UnixStream) -> io::Result<()> {
 }
 
 fn end_input(mut socket: &UnixStream) {
-    let _ = socket.write_all(&header(STDIN_END, 0));
+    let _ = socket.write_all(&stream_header(STDIN_END, 0));
 }
 
 fn receive_output(
