@@ -90,8 +90,8 @@ impl Launcher {
             Ok((variables, program()?))
         };
         let looking = tokio::time::timeout(DISK_PATIENCE, self.disk.run(look));
-        let (looked, opened) = tokio::join!(biased; looking, async { self.open_socket(&session) });
-        let (mut variables, program) = looked.map_err(|_| not_started("the disk didn't answer".to_owned()))???;
+        let (mut variables, program) =
+            looking.await.map_err(|_| not_started("the disk didn't answer".to_owned()))???;
 
         // Whatever the process asks of its agent, it asks for the requester.
         let provenance = Provenance {
@@ -99,7 +99,7 @@ impl Launcher {
             is_confined,
             ..Provenance::clone(&approved.provenance)
         };
-        let (socket, listener) = opened.map_err(no_socket)?;
+        let (socket, listener) = self.open_socket(&session).map_err(no_socket)?;
         variables.entry("PWD".into()).and_modify(|value| *value = self.directory.clone().into());
         variables.insert("SSH_AUTH_SOCK".into(), socket.as_os_str().to_owned());
         let mut command = Command::new(program);
