@@ -19,6 +19,7 @@ use clap::{CommandFactory, Parser};
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use lend_frontend::Usage;
+use tokio::runtime::LocalRuntime;
 use tracing::level_filters::LevelFilter;
 
 /// Lend a laptop's SSH keys, commands and credentials to a remote machine, one approval at a time
@@ -105,11 +106,16 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     let level = options::flag_or_variable(None, "LEND_LOG", str::parse)?.unwrap_or(LevelFilter::WARN);
     tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).log_internal_errors(false).init();
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = runtime()?;
     let outcome = runtime.block_on(start(command));
     // A read of stdin can't be cancelled, and mustn't hold up the exit.
     runtime.shutdown_background();
     outcome
+}
+
+/// A local one, so that the scheduler for many threads isn't linked. That needs libm, which each command would load.
+fn runtime() -> io::Result<LocalRuntime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build_local(Default::default())
 }
 
 /// Each is boxed, so that none pays for the stack of the largest.

@@ -53,7 +53,7 @@ fn sign(arguments: &[OsString]) -> anyhow::Result<bool> {
     if let Err(cause) = GitObject::parse(&object) {
         bail!("{cause}, so the laptop can't show it. `git -c gpg.ssh.program=ssh-keygen …` asks without it.");
     }
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = crate::runtime()?;
     let socket = SocketOption { socket: None }.resolve()?;
     let offered = runtime.block_on(client::list_keys(&socket, FIRST_REPLY_TIMEOUT))?;
     if offered.iter().all(|listed| listed.key.fingerprint != Fingerprint::of(&key)) {
