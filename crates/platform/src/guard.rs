@@ -109,8 +109,10 @@ impl Guard {
         shell.arg("-c").arg([AWAIT_THE_END, task].concat()).arg("guard").args(arguments).env_clear().current_dir("/");
         shell.stdin(input).stdout(tripwire.1.try_clone()?).stderr(tripwire.0.try_clone()?);
         crate::child::shelter(&mut shell);
-        // Tokio collects it when it exits.
-        shell.spawn().map_err(|error| io::Error::other(format!("/bin/sh couldn't be started as a guard: {error}")))?;
+        let unstarted = |error| io::Error::other(format!("/bin/sh couldn't be started as a guard: {error}"));
+        let mut shell = shell.spawn().map_err(unstarted)?;
+        // Tokio would collect it unasked, but on Linux it would then wake every runtime at each command's end.
+        tokio::spawn(async move { shell.wait().await });
         Ok(Self { orders, tripwire })
     }
 }
