@@ -12,7 +12,7 @@ pub fn share_one_heap() {
     }
 }
 
-/// Glibc would keep for good what a large transfer or a flood once needed. Other allocators return it unasked.
+/// Glibc would keep for good what a large transfer or a flood once needed.
 pub fn release_free_memory() {
     #[cfg(target_env = "gnu")]
     // SAFETY: it takes the allocator's own locks, and touches only memory that is free.
