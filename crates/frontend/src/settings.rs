@@ -3,6 +3,7 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::errors::ParseErrorKind;
 use lend_daemon::{Locations, create_private_directory, expand_home};
 use lend_policy::read;
 use serde::{Deserialize, Serialize};
@@ -144,7 +145,11 @@ mod one_or_more {
 
 /// With the policy's comments and trailing commas.
 fn from_jsonc<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
-    jsonc_parser::parse_to_serde_value(text, &read::DIALECT).map_err(|error| error.to_string())
+    jsonc_parser::parse_to_serde_value(text, &read::DIALECT).map_err(|error| match error.kind() {
+        // Its place would be the start of the whole object.
+        ParseErrorKind::Custom(problem) => problem.clone(),
+        _ => error.to_string(),
+    })
 }
 
 #[cfg(test)]
@@ -177,6 +182,12 @@ mod tests {
         assert!(parse(r#"{"version": 1, "version": 1}"#).unwrap_err().contains("duplicate field `version`"));
         assert!(parse("{// a\u{2028}\"profile\": \"strict\"\n}").unwrap_err().contains("U+2028"));
         assert!(parse("[1]").is_err() && parse("").is_err());
+    }
+
+    #[test]
+    fn an_error_names_no_line_but_the_right_one() {
+        assert_eq!(parse("{\n\"profile\": \"a\",\n\"profile\": null\n}").unwrap_err(), "duplicate field `profile`");
+        assert!(parse("{\n\"version\": 1,\n\"profile\" null\n}").unwrap_err().contains("line 3"));
     }
 
     #[test]

@@ -104,12 +104,17 @@ fn commands_run_in_the_home_unless_a_directory_is_named() {
 }
 
 #[test]
-fn the_settings_take_comments_and_refuse_a_repeated_key() {
+fn the_settings_take_comments() {
     let world = World::new();
     world.policy(json!({"profiles": {"strict": {}}}));
     world.file(".config/lend/settings.json", "// Mine.\n{\"version\": 1, \"profile\": \"strict\", /* why */}");
     assert_eq!(started(&world, &[], &[]).profile.as_deref(), Some("strict"));
+}
 
+#[test]
+fn the_settings_refuse_a_repeated_key() {
+    let world = World::new();
+    world.policy(json!({"profiles": {"strict": {}}}));
     world.file(".config/lend/settings.json", r#"{"version": 1, "profile": "strict", "profile": null}"#);
     world.lend(&["run", "--", "true"]).run().exits(1).says("settings.json").says("duplicate field `profile`");
 }
